@@ -1,0 +1,36 @@
+#pragma once
+
+#include "kernel-generator/tables.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace solfft {
+
+/// The one argument of every kernel, passed by value. Members that a kernel does not use are null.
+struct KernelArguments {
+    const void* in = nullptr;
+    const void* in_imag = nullptr; ///< the second plane of planar data
+    void* out = nullptr;
+    void* out_imag = nullptr;
+    void* between = nullptr; ///< where the first of two passes in one launch leaves its result
+    void* between_imag = nullptr;
+    void* counters = nullptr;     ///< Kernel::counter_bytes, zeroed before each launch
+    const void* tables = nullptr; ///< a copy of table_data(Kernel::tables)
+};
+
+/// A kernel's source and how to launch it.
+struct Kernel {
+    std::string name;   ///< of the extern "C" entry point
+    std::string source; ///< HIP, with no #include
+    int threads = 0;
+    int64_t blocks = 0;    ///< along x
+    int64_t lds_bytes = 0; ///< dynamic
+    std::vector<Table> tables;
+    int64_t counter_bytes = 0;
+    /// It waits for the kernel before it by itself, so the driver may start it early.
+    bool may_start_early = false;
+};
+
+} // namespace solfft

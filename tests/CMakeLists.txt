@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+
+# solfft_test(NAME SOURCES file... USES target...) makes the program and the test NAME_test.
+function(solfft_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
+  add_executable(${name}_test ${ARG_SOURCES})
+  target_link_libraries(${name}_test PRIVATE ${ARG_USES} GTest::gmock_main)
+  target_compile_definitions(${name}_test PRIVATE SOLFFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(${name}_test PRIVATE -O0) # tests spend their time in the library
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT SOLFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+endfunction()
+
+foreach(folder support device generator plan solution_map tuner api clients)
+  add_subdirectory(${folder})
+endforeach()
