@@ -70,7 +70,7 @@ Problem packed(Problem problem, const std::vector<int64_t>& lengths, int64_t bat
 }
 
 Problem canonical(Problem problem) {
-    const auto tidy = [](std::vector<Dim>& dims, ptrdiff_t fixed) {
+    const auto tidy = [](std::vector<Dim>& dims, int fixed) {
         dims.erase(std::remove_if(dims.begin() + fixed, dims.end(), [](Dim d) { return d.n == 1; }),
                    dims.end());
         std::ranges::sort(dims.begin() + fixed, dims.end(), {},
