@@ -16,4 +16,8 @@ struct CompiledKernel {
 /// architecture later finds the result. `target` comes from target_for_arch. Any thread may call.
 CompiledKernel compile_for(const Kernel& kernel, const Target& target);
 
+/// The same for a card that is present. Its architecture need not be in our table, but its code
+/// must come from a release of ROCm or CUDA no newer than its driver's.
+CompiledKernel compile_with(const Kernel& kernel, const Target& target, int newest_release);
+
 } // namespace solfft

@@ -54,7 +54,7 @@ public:
     virtual std::shared_ptr<const LoadedKernel> load(const Kernel& kernel) = 0;
 
     virtual DeviceMemory allocate(int64_t bytes) = 0;
-    /// These two return when the copy is complete.
+    /// These two follow the work on the default stream, and return when the copy is complete.
     virtual void upload(void* device, const void* host, int64_t bytes) = 0;
     virtual void download(void* host, const void* device, int64_t bytes) = 0;
     virtual void fill(void* device, unsigned char value, int64_t bytes, Stream stream) = 0;

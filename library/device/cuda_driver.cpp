@@ -1,0 +1,94 @@
+#include "device/driver.h"
+#include "device/driver_calls.h"
+#include "device/shared_library.h"
+
+namespace solfft {
+namespace {
+
+class CudaDriver final : public Driver {
+public:
+    explicit CudaDriver(const SharedLibrary& library) : Driver("cuda") {
+#define SOLFFT_BIND(member, hip_name, cuda_name) library.bind(member, #cuda_name);
+        SOLFFT_DRIVER_CALLS(SOLFFT_BIND)
+#undef SOLFFT_BIND
+        library.bind(set_function_attribute, "cuFuncSetAttribute");
+        library.bind(launch_configured, "cuLaunchKernelEx");
+        library.bind(driver_version_, "cuDriverGetVersion");
+        library.bind(get_device_, "cuDeviceGet");
+        library.bind(retain_context_, "cuDevicePrimaryCtxRetain");
+        library.bind(get_context_, "cuCtxGetCurrent");
+        library.bind(set_context_, "cuCtxSetCurrent");
+        library.bind(error_string_, "cuGetErrorString");
+    }
+
+    Card open_card(int index) const override {
+        Card card;
+        check(driver_version_(&card.release), "start");
+        card.release /= 1000;
+        check(get_device_(&card.device, index), "open the card");
+        card.target = target_of(card.device);
+        // The primary context is the one that CUDA's runtime, and so the host program, uses.
+        check(retain_context_(&card.context, card.device), "open the card");
+        return card;
+    }
+
+    int get_context(Context* context) const override { return get_context_(context); }
+    int set_context(Context context) const override { return set_context_(context); }
+
+private:
+    const char* explain(int result) const override {
+        const char* text = nullptr;
+        return error_string_(result, &text) == 0 ? text : "unknown error";
+    }
+
+    Target target_of(int device) const {
+        const auto get = [&](int number) { return attribute(number, device); };
+        const int major = get(cuda::capability_major);
+        Target target{.dialect = Dialect::nvidia,
+                      .arch = fmt::format("sm_{}{}", major, get(cuda::capability_minor)),
+                      .unit_registers = get(cuda::unit_registers),
+                      .double_slowdown = get(cuda::double_slowdown),
+                      .overlaps_launches = major >= 9};
+        // Two transfers in each cycle. Cards that share the host's memory may report nothing.
+        const double rate = 2e-6 * get(cuda::memory_clock_khz) * get(cuda::memory_bus_bits) / 8;
+        if (rate > 0) target.memory_gb_per_s = rate;
+        return with_limits(target, cuda::attributes, device);
+    }
+
+    int (*driver_version_)(int*) = nullptr;
+    int (*get_device_)(int*, int index) = nullptr;
+    int (*retain_context_)(Context*, int device) = nullptr;
+    int (*get_context_)(Context*) = nullptr;
+    int (*set_context_)(Context) = nullptr;
+    int (*error_string_)(int, const char**) = nullptr;
+};
+
+} // namespace
+
+std::unique_ptr<const Driver> load_cuda(std::string& why) {
+    const SharedLibrary library({"libcuda.so.1"}, SharedLibrary::Lifetime::process,
+                                Status::no_device);
+    if (!library) {
+        why = fmt::format("install NVIDIA's driver, or add its folder to LD_LIBRARY_PATH ({})",
+                          library.complaints());
+        return nullptr;
+    }
+    int (*initialize)(unsigned flags) = nullptr;
+    library.bind(initialize, "cuInit");
+    const int result = initialize(0);
+    if (result == Driver::no_device) {
+        why = "CUDA finds no NVIDIA card; check nvidia-smi and CUDA_VISIBLE_DEVICES";
+        return nullptr;
+    }
+    if (result == cuda::stub_library) {
+        why = fmt::format("{} is only a stub; install NVIDIA's driver, and take the stub's folder "
+                          "out of LD_LIBRARY_PATH",
+                          library.path().string());
+        return nullptr;
+    }
+    auto driver = std::make_unique<const CudaDriver>(library);
+    driver->check(result, "start");
+    return driver;
+}
+
+} // namespace solfft

@@ -1,0 +1,40 @@
+#include "device/driver.h"
+
+#include "support/error.h"
+
+namespace solfft {
+
+void Driver::fail(int result, std::string_view action) const {
+    if (result == out_of_memory)
+        throw Error(Status::out_of_memory,
+                    "{} cannot {}, as the GPU is out of memory: free some, or use a smaller batch",
+                    vendor_, action);
+    throw Error(Status::device_failed,
+                "{} cannot {}: {} (error {}). Check the driver, and the pointers and streams "
+                "given to this and earlier GPU work",
+                vendor_, action, explain(result), result);
+}
+
+int Driver::attribute(int number, int device) const {
+    int value = 0;
+    check(device_attribute(&value, number, device), "read the card's limits");
+    return value;
+}
+
+Target Driver::with_limits(Target target, const AttributeNumbers& numbers, int device) const {
+    const auto read = [&]<class T>(T& member, int number, double unit = 1) {
+        // Zero means that the driver does not know.
+        if (const int value = attribute(number, device); value > 0) member = T(value * unit);
+    };
+    read(target.wavefront, numbers.wavefront);
+    read(target.max_threads, numbers.max_threads);
+    read(target.max_lds, numbers.max_lds);
+    read(target.units, numbers.units);
+    read(target.unit_lds, numbers.unit_lds);
+    read(target.unit_threads, numbers.unit_threads);
+    read(target.l2_bytes, numbers.l2_bytes);
+    read(target.clock_ghz, numbers.clock_khz, 1e-6);
+    return target;
+}
+
+} // namespace solfft

@@ -1,0 +1,166 @@
+#include "device/emulator.h"
+
+#include "device/architectures.h"
+#include "device/fibers.h"
+#include "device/host_compiler.h"
+#include "device/kernel_cache.h"
+
+#include <dlfcn.h>
+
+#include <chrono>
+#include <cstring>
+
+namespace solfft {
+namespace {
+
+/// The part of HIP that portable kernels use. Compilers' messages count lines from its end.
+constexpr std::string_view prelude = R"(#define __global__ __attribute__((visibility("default")))
+#define __device__
+#ifdef __OPTIMIZE__
+#define __forceinline__ inline __attribute__((always_inline))
+#else
+#define __forceinline__ inline
+#endif
+#define __launch_bounds__(...)
+struct EmulatedPosition { struct { unsigned x; } thread, block; void* lds; };
+extern "C" {
+__global__ const EmulatedPosition* (*emulated_position)();
+__global__ void (*emulated_barrier)();
+}
+#define threadIdx (emulated_position()->thread)
+#define blockIdx (emulated_position()->block)
+inline void* emulated_lds() { return emulated_position()->lds; }
+inline void __syncthreads() { emulated_barrier(); }
+inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+inline unsigned atomicAdd(unsigned* p, unsigned n) { return __atomic_fetch_add(p, n, __ATOMIC_SEQ_CST); }
+#line 1
+)";
+
+std::vector<std::string> compiler_options(const Kernel& kernel, bool address_sanitizer) {
+    // Optimising takes two to three times as long to compile, which only a long launch repays.
+    const bool is_long = kernel.blocks * kernel.threads > (1 << 17);
+    std::vector<std::string> options{
+        is_long ? "-O1" : "-O0",
+        "-fno-strict-aliasing",
+        "-ffp-contract=off",
+        "-fno-exceptions",
+        "-fno-asynchronous-unwind-tables",
+        "-fno-stack-protector",
+        "-fvisibility=hidden",
+        fmt::format("-Werror=frame-larger-than={}", largest_fiber_frame)};
+    // The sanitizer does not know the fibers' stacks. Checks by call compile faster than inline.
+    if (address_sanitizer)
+        options.insert(options.end(), {"-fsanitize=address", "--param=asan-stack=0",
+                                       "--param=asan-instrumentation-with-call-threshold=0"});
+    return options;
+}
+
+class EmulatedKernel final : public LoadedKernel {
+public:
+    EmulatedKernel(const Kernel& kernel, SharedLibrary library, bool reversed)
+        : library_(std::move(library)),
+          launch_{.threads = kernel.threads, .lds_bytes = kernel.lds_bytes, .reversed = reversed} {
+        library_.bind(launch_.entry, kernel.name);
+        connect("emulated_position", fiber_position);
+        connect("emulated_barrier", fiber_barrier);
+    }
+
+    void launch(int64_t blocks, const KernelArguments& arguments, Stream) const override {
+        run_on_fibers(launch_, blocks, arguments);
+    }
+
+    KernelResources resources() const override { return {}; }
+
+private:
+    template <class Function>
+    void connect(const std::string& pointer_name, Function* function) {
+        Function** pointer = nullptr;
+        library_.bind(pointer, pointer_name);
+        *pointer = function;
+    }
+
+    SharedLibrary library_;
+    FiberLaunch launch_;
+};
+
+class HostTurnstile final : public Turnstile {
+public:
+    void pass(Stream, const std::function<void()>& enqueue) override {
+        const std::scoped_lock lock(mutex_);
+        enqueue();
+    }
+
+private:
+    std::mutex mutex_;
+};
+
+class Emulator final : public Device {
+public:
+    explicit Emulator(EmulatorOptions options) : options_(std::move(options)) {
+        options_.target.dialect = Dialect::portable;
+        options_.target.overlaps_launches = false;
+        if (options_.address_sanitizer && dlsym(RTLD_DEFAULT, "__asan_init") == nullptr)
+            throw Error(Status::unsupported, "this program lacks AddressSanitizer's runtime: link "
+                                             "it with -fsanitize=address");
+    }
+
+    std::string name() const override { return "emulator"; }
+    const Target& target() const override { return options_.target; }
+
+    std::shared_ptr<const LoadedKernel> load(const Kernel& kernel) override {
+        check_limits(kernel, target());
+        return kernels_.find_or_load(kernel, [&] {
+            return std::make_shared<EmulatedKernel>(
+                kernel,
+                compiler_.load(kernel.name, std::string(prelude) + kernel.source,
+                               compiler_options(kernel, options_.address_sanitizer)),
+                options_.reversed);
+        });
+    }
+
+    DeviceMemory allocate(int64_t bytes) override {
+        void* memory = nullptr;
+        if (posix_memalign(&memory, 256, bytes) != 0) // aligned as on a GPU
+            throw Error(Status::out_of_memory,
+                        "the emulator cannot allocate {} bytes: free some memory or use a smaller "
+                        "batch",
+                        bytes);
+        return {memory, std::free};
+    }
+
+    void upload(void* device, const void* host, int64_t bytes) override {
+        if (bytes > 0) std::memcpy(device, host, bytes);
+    }
+    void download(void* host, const void* device, int64_t bytes) override {
+        if (bytes > 0) std::memcpy(host, device, bytes);
+    }
+    void fill(void* device, unsigned char value, int64_t bytes, Stream) override {
+        if (bytes > 0) std::memset(device, value, bytes);
+    }
+
+    std::shared_ptr<void> create_stream() override { return std::make_shared<char>(); }
+    void synchronize(Stream) override {}
+    std::unique_ptr<Turnstile> create_turnstile() override {
+        return std::make_unique<HostTurnstile>();
+    }
+
+    double time_us(Stream, const std::function<void()>& enqueue) override {
+        using Clock = std::chrono::steady_clock;
+        const auto start = Clock::now();
+        enqueue();
+        return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+    }
+
+private:
+    EmulatorOptions options_;
+    HostCompiler compiler_;
+    KernelCache kernels_;
+};
+
+} // namespace
+
+std::shared_ptr<Device> open_emulator(const EmulatorOptions& options) {
+    return std::make_shared<Emulator>(options);
+}
+
+} // namespace solfft

@@ -1,0 +1,125 @@
+#include "device/fibers.h"
+
+#include "support/error.h"
+#include "support/parallel.h"
+
+#include <boost/context/fiber.hpp>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace solfft {
+namespace {
+
+namespace context = boost::context;
+
+/// The odd end keeps the stacks' busy tops out of each other's cache sets.
+constexpr size_t stack_bytes = 2 * largest_fiber_frame + 256;
+
+/// Room for the stacks of one block, of which only the pages in use cost memory.
+struct Stacks {
+    std::shared_ptr<char> memory;
+    int count = 0;
+};
+
+/// Touching a fresh stack costs more than a small kernel does, so stacks are kept.
+class StackPool {
+public:
+    Stacks take(int count) {
+        if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+            Stacks stacks = std::move(idle_.back());
+            idle_.pop_back();
+            if (stacks.count >= count) return stacks;
+        }
+        const size_t bytes = count * stack_bytes;
+        void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+        if (memory == MAP_FAILED)
+            throw Error(Status::out_of_memory,
+                        "the emulator cannot reserve {} bytes for stacks: raise the limit on "
+                        "virtual memory",
+                        bytes);
+        madvise(memory, bytes, MADV_NOHUGEPAGE);
+        return {.memory = {static_cast<char*>(memory), [bytes](char* p) { munmap(p, bytes); }},
+                .count = count};
+    }
+
+    void give_back(Stacks stacks) {
+        const std::scoped_lock lock(mutex_);
+        idle_.push_back(std::move(stacks));
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<Stacks> idle_;
+};
+
+/// Lends a fiber one stack, in the form that Boost.Context asks for.
+struct LentStack {
+    char* top;
+    context::stack_context allocate() const { return {.size = stack_bytes, .sp = top}; }
+    void deallocate(context::stack_context& /*stack*/) const {}
+};
+
+// What the running fiber knows. A fiber never moves to another host thread.
+thread_local ThreadPosition position;
+thread_local context::fiber* scheduler;
+
+/// Every pass takes each live thread to its next barrier or its end, so nothing can wait for ever.
+void run_block(const FiberLaunch& launch, const KernelArguments& arguments, const Stacks& stacks,
+               std::vector<context::fiber>& fibers) {
+    for (int t = 0; t < launch.threads; ++t)
+        fibers[t] = context::fiber(std::allocator_arg,
+                                   LentStack{stacks.memory.get() + (t + 1) * stack_bytes},
+                                   [&](context::fiber&& caller) {
+                                       scheduler = &caller;
+                                       launch.entry(arguments);
+                                       return std::move(caller);
+                                   });
+    for (int live = launch.threads; live > 0;)
+        for (int i = 0; i < launch.threads; ++i) {
+            position.thread = launch.reversed ? launch.threads - 1 - i : i;
+            context::fiber& fiber = fibers[position.thread];
+            if (!fiber) continue;
+            fiber = std::move(fiber).resume();
+            if (!fiber) --live;
+        }
+}
+
+} // namespace
+
+const ThreadPosition* fiber_position() { return &position; }
+
+void fiber_barrier() {
+    context::fiber* const mine = scheduler;
+    *mine = std::move(*mine).resume();
+    scheduler = mine;
+}
+
+void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArguments& arguments) {
+    static StackPool& pool = *new StackPool; // a host thread may still launch during exit
+    std::atomic<int64_t> started = 0;
+    const auto work = [&](size_t /*worker*/) {
+        const Stacks stacks = pool.take(launch.threads);
+        std::vector<context::fiber> fibers(launch.threads);
+        // On the heap and of the exact size, so that AddressSanitizer guards both ends.
+        std::vector<std::byte> lds(launch.lds_bytes);
+        static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16);
+        position.lds = lds.data();
+        for (int64_t i = started++; i < blocks; i = started++) {
+            position.block = launch.reversed ? blocks - 1 - i : i;
+            if (!lds.empty()) std::memset(lds.data(), 0xff, lds.size()); // NaN in every format
+            run_block(launch, arguments, stacks, fibers);
+        }
+        pool.give_back(stacks);
+    };
+    // A short launch stays on one core, where its order is the same every time.
+    const bool is_long = blocks * launch.threads > (1 << 15);
+    parallel_for(is_long ? available_cores() : 1, work);
+}
+
+} // namespace solfft

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kernel-generator/kernel.h"
+
+#include <cstddef>
+
+namespace solfft {
+
+/// Where a GPU thread is. The emulator's prelude declares the same layout.
+struct ThreadPosition {
+    unsigned thread = 0;
+    unsigned block = 0;
+    void* lds = nullptr;
+};
+
+struct FiberLaunch {
+    void (*entry)(KernelArguments) = nullptr;
+    int threads = 0;
+    int64_t lds_bytes = 0;
+    bool reversed = false;
+};
+
+/// No function of a kernel may need more stack than this.
+constexpr size_t largest_fiber_frame = 256 << 10;
+
+/// Runs each block with one fiber for each thread. A long launch uses all cores.
+void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArguments& arguments);
+
+/// For the kernel that is running to call.
+const ThreadPosition* fiber_position();
+void fiber_barrier();
+
+} // namespace solfft

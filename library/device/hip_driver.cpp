@@ -1,0 +1,91 @@
+#include "device/architectures.h"
+#include "device/driver.h"
+#include "device/driver_calls.h"
+#include "device/shared_library.h"
+
+namespace solfft {
+namespace {
+
+class HipDriver final : public Driver {
+public:
+    explicit HipDriver(const SharedLibrary& library) : Driver("hip") {
+#define SOLFFT_BIND(member, hip_name, cuda_name) library.bind(member, #hip_name);
+        SOLFFT_DRIVER_CALLS(SOLFFT_BIND)
+#undef SOLFFT_BIND
+        library.bind(get_device_, "hipGetDevice");
+        library.bind(set_device_, "hipSetDevice");
+        library.bind(error_string_, "hipGetErrorString");
+
+        int (*runtime_version)(int*) = nullptr;
+        library.bind(runtime_version, "hipRuntimeGetVersion");
+        check(runtime_version(&release_), "start");
+        release_ /= 10'000'000;
+        library.bind(properties_,
+                     release_ >= 6 ? "hipGetDevicePropertiesR0600" : "hipGetDeviceProperties");
+    }
+
+    Card open_card(int index) const override {
+        const std::string arch = arch_of(index);
+        const Architecture* known = find_architecture(arch);
+        const Target usual =
+            known != nullptr ? known->target : Target{.dialect = Dialect::amd, .arch = arch};
+        return {.device = index,
+                .context = index,
+                .target = with_limits(usual, hip::attributes, index),
+                .release = release_,
+                .max_grid_threads = std::numeric_limits<uint32_t>::max()};
+    }
+
+    int get_context(Context* context) const override {
+        int device = 0;
+        const int result = get_device_(&device);
+        *context = device;
+        return result;
+    }
+
+    int set_context(Context context) const override {
+        return set_device_(static_cast<int>(context));
+    }
+
+private:
+    const char* explain(int result) const override { return error_string_(result); }
+
+    std::string arch_of(int device) const {
+        alignas(8) std::array<char, hip::most_properties_bytes> properties{};
+        check(properties_(properties.data(), device), "read the card's architecture");
+        const std::string name =
+            &properties[release_ >= 6 ? hip::arch_name_offset_r0600 : hip::arch_name_offset];
+        return name.substr(0, name.find(':')); // code for the bare name suits any features
+    }
+
+    int (*get_device_)(int*) = nullptr;
+    int (*set_device_)(int) = nullptr;
+    int (*properties_)(void*, int device) = nullptr;
+    const char* (*error_string_)(int) = nullptr;
+    int release_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<const Driver> load_hip(std::string& why) {
+    const SharedLibrary library({"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
+                                SharedLibrary::Lifetime::process, Status::no_device);
+    if (!library) {
+        why = fmt::format("install ROCm's HIP runtime, or add its folder to LD_LIBRARY_PATH ({})",
+                          library.complaints());
+        return nullptr;
+    }
+    decltype(DriverCalls::device_count) device_count = nullptr;
+    library.bind(device_count, "hipGetDeviceCount");
+    int count = 0;
+    const int result = device_count(&count);
+    if (result == Driver::no_device || (result == 0 && count == 0)) {
+        why = "HIP finds no AMD card; check rocminfo, HIP_VISIBLE_DEVICES and access to /dev/kfd";
+        return nullptr;
+    }
+    auto driver = std::make_unique<const HipDriver>(library);
+    driver->check(result, "start");
+    return driver;
+}
+
+} // namespace solfft
