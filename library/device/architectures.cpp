@@ -17,7 +17,6 @@ const std::vector<Architecture>& architectures() {
     constexpr int64_t mib = 1 << 20;
     constexpr Dialect amd = Dialect::amd;
     constexpr Dialect nvidia = Dialect::nvidia;
-    // NOLINTBEGIN(modernize-use-designated-initializers): a table
     // clang-format off
     static const std::vector<Architecture> table{
         //                    wave  block  block LDS  units unit LDS   registers threads L2        GHz    GB/s  f32/f64 overlap  releases
@@ -36,7 +35,6 @@ const std::vector<Architecture>& architectures() {
         {{nvidia, "sm_120",   32,   1024,  99 * kib,  170,  100 * kib, 65536,    1536,   96 * mib, 2.41,  1792, 64,     true},   12},     // RTX 5090
     };
     // clang-format on
-    // NOLINTEND(modernize-use-designated-initializers)
     return table;
 }
 

@@ -10,35 +10,30 @@ public:
     explicit CudaDriver(const SharedLibrary& library) : Driver("cuda") {
 #define SOLFFT_BIND(member, hip_name, cuda_name) library.bind(member, #cuda_name);
         SOLFFT_DRIVER_CALLS(SOLFFT_BIND)
-#undef SOLFFT_BIND
+#define SOLFFT_BIND_OWN(member, name) library.bind(own_.member, #name);
+        SOLFFT_CUDA_CALLS(SOLFFT_BIND_OWN)
         library.bind(set_function_attribute, "cuFuncSetAttribute");
         library.bind(launch_configured, "cuLaunchKernelEx");
-        library.bind(driver_version_, "cuDriverGetVersion");
-        library.bind(get_device_, "cuDeviceGet");
-        library.bind(retain_context_, "cuDevicePrimaryCtxRetain");
-        library.bind(get_context_, "cuCtxGetCurrent");
-        library.bind(set_context_, "cuCtxSetCurrent");
-        library.bind(error_string_, "cuGetErrorString");
     }
 
     Card open_card(int index) const override {
         Card card;
-        check(driver_version_(&card.release), "start");
+        check(own_.driver_version(&card.release), "start");
         card.release /= 1000;
-        check(get_device_(&card.device, index), "open the card");
+        check(own_.get_device(&card.device, index), "open the card");
         card.target = target_of(card.device);
         // The primary context is the one that CUDA's runtime, and so the host program, uses.
-        check(retain_context_(&card.context, card.device), "open the card");
+        check(own_.retain_context(&card.context, card.device), "open the card");
         return card;
     }
 
-    int get_context(Context* context) const override { return get_context_(context); }
-    int set_context(Context context) const override { return set_context_(context); }
+    int get_context(Context* context) const override { return own_.get_context(context); }
+    int set_context(Context context) const override { return own_.set_context(context); }
 
 private:
     const char* explain(int result) const override {
         const char* text = nullptr;
-        return error_string_(result, &text) == 0 ? text : "unknown error";
+        return own_.error_string(result, &text) == 0 ? text : "unknown error";
     }
 
     Target target_of(int device) const {
@@ -55,12 +50,7 @@ private:
         return with_limits(target, cuda::attributes, device);
     }
 
-    int (*driver_version_)(int*) = nullptr;
-    int (*get_device_)(int*, int index) = nullptr;
-    int (*retain_context_)(Context*, int device) = nullptr;
-    int (*get_context_)(Context*) = nullptr;
-    int (*set_context_)(Context) = nullptr;
-    int (*error_string_)(int, const char**) = nullptr;
+    cuda::Calls own_{};
 };
 
 } // namespace

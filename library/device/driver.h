@@ -81,7 +81,16 @@ struct AttributeNumbers {
     int wavefront, max_threads, max_lds, units, unit_lds, unit_threads, l2_bytes, clock_khz;
 };
 
+/// What a thread's calls go to: a context for CUDA, a device's number for HIP.
+using Context = intptr_t;
+
 namespace hip {
+struct Calls {
+    int (*runtime_version)(int*);
+    int (*get_device)(int*);
+    int (*set_device)(int);
+    const char* (*error_string)(int);
+};
 constexpr AttributeNumbers attributes{.wavefront = 87,
                                       .max_threads = 56,
                                       .max_lds = 74,
@@ -97,6 +106,14 @@ constexpr size_t most_properties_bytes = 4096;
 } // namespace hip
 
 namespace cuda {
+struct Calls {
+    int (*driver_version)(int*);
+    int (*get_device)(int*, int index);
+    int (*retain_context)(Context*, int device);
+    int (*get_context)(Context*);
+    int (*set_context)(Context);
+    int (*error_string)(int, const char**);
+};
 constexpr AttributeNumbers attributes{.wavefront = 10,
                                       .max_threads = 1,
                                       .max_lds = 97,
@@ -113,9 +130,6 @@ constexpr int unit_registers = 82;
 constexpr int double_slowdown = 87;
 constexpr int stub_library = 34; ///< the result of every call to the toolkit's link-time stub
 } // namespace cuda
-
-/// What a thread's calls go to: a context for CUDA, a device's number for HIP.
-using Context = intptr_t;
 
 struct Card {
     int device = 0;

@@ -28,4 +28,18 @@
     CALL(synchronize_event,     hipEventSynchronize,                cuEventSynchronize)             \
     CALL(elapsed_ms,            hipEventElapsedTime,                cuEventElapsedTime)             \
     CALL(fill,                  hipMemsetD8Async,                   cuMemsetD8Async)
+
+/// Each member of hip::Calls, and of cuda::Calls.
+#define SOLFFT_HIP_CALLS(CALL)                      \
+    CALL(runtime_version, hipRuntimeGetVersion)     \
+    CALL(get_device,      hipGetDevice)             \
+    CALL(set_device,      hipSetDevice)             \
+    CALL(error_string,    hipGetErrorString)
+#define SOLFFT_CUDA_CALLS(CALL)                     \
+    CALL(driver_version,  cuDriverGetVersion)       \
+    CALL(get_device,      cuDeviceGet)              \
+    CALL(retain_context,  cuDevicePrimaryCtxRetain) \
+    CALL(get_context,     cuCtxGetCurrent)          \
+    CALL(set_context,     cuCtxSetCurrent)          \
+    CALL(error_string,    cuGetErrorString)
 // clang-format on

@@ -11,14 +11,10 @@ public:
     explicit HipDriver(const SharedLibrary& library) : Driver("hip") {
 #define SOLFFT_BIND(member, hip_name, cuda_name) library.bind(member, #hip_name);
         SOLFFT_DRIVER_CALLS(SOLFFT_BIND)
-#undef SOLFFT_BIND
-        library.bind(get_device_, "hipGetDevice");
-        library.bind(set_device_, "hipSetDevice");
-        library.bind(error_string_, "hipGetErrorString");
+#define SOLFFT_BIND_OWN(member, name) library.bind(own_.member, #name);
+        SOLFFT_HIP_CALLS(SOLFFT_BIND_OWN)
 
-        int (*runtime_version)(int*) = nullptr;
-        library.bind(runtime_version, "hipRuntimeGetVersion");
-        check(runtime_version(&release_), "start");
+        check(own_.runtime_version(&release_), "start");
         release_ /= 10'000'000;
         library.bind(properties_,
                      release_ >= 6 ? "hipGetDevicePropertiesR0600" : "hipGetDeviceProperties");
@@ -38,17 +34,17 @@ public:
 
     int get_context(Context* context) const override {
         int device = 0;
-        const int result = get_device_(&device);
+        const int result = own_.get_device(&device);
         *context = device;
         return result;
     }
 
     int set_context(Context context) const override {
-        return set_device_(static_cast<int>(context));
+        return own_.set_device(static_cast<int>(context));
     }
 
 private:
-    const char* explain(int result) const override { return error_string_(result); }
+    const char* explain(int result) const override { return own_.error_string(result); }
 
     std::string arch_of(int device) const {
         alignas(8) std::array<char, hip::most_properties_bytes> properties{};
@@ -58,11 +54,9 @@ private:
         return name.substr(0, name.find(':')); // code for the bare name suits any features
     }
 
-    int (*get_device_)(int*) = nullptr;
-    int (*set_device_)(int) = nullptr;
     int (*properties_)(void*, int device) = nullptr;
-    const char* (*error_string_)(int) = nullptr;
     int release_ = 0;
+    hip::Calls own_{};
 };
 
 } // namespace
