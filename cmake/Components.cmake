@@ -14,6 +14,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Designated initializers leave members out on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(SOLFFT_WARNINGS_ARE_ERRORS)
+  add_compile_options(-Werror)
+endif()
+if(SOLFFT_SANITIZE)
+  add_compile_options(-fsanitize=${SOLFFT_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${SOLFFT_SANITIZE})
+endif()
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
