@@ -44,7 +44,8 @@ struct Port {
     Linear strides; ///< in scalars
     Imaginary imaginary = Imaginary::offset;
     int64_t imaginary_offset = 1;
-    bool aligned = false; ///< the pointer is known to be aligned to a whole complex number
+    bool aligned = false;   ///< the pointer is known to be aligned to a whole complex number
+    bool read_soon = false; ///< another pass loads what is stored here
     std::optional<Bound> bound;
     std::optional<Fold> fold;
 };
@@ -134,6 +135,11 @@ int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths);
 /// Every Linear in a port or a stage, for those who renumber or split dimensions.
 std::vector<Linear*> linears_of(Port& port);
 std::vector<Linear*> linears_of(Stage& stage);
+
+/// Joins loops that continue one another in every Linear. The outer is left with length 1, so that
+/// no dimension changes its number.
+void join_loops(std::vector<int64_t>& lengths, const std::vector<bool>& is_loop,
+                const std::vector<Linear*>& linears);
 
 /// The same work with neighbouring loops joined into one, so that tiles can cross their ends.
 Pass with_loops_joined(Pass pass);

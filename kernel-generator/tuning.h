@@ -26,7 +26,7 @@ struct Tuning {
     bool half_lds = false;        ///< exchange real parts, then imaginary parts, in half the LDS
     bool twiddles_in_lds = false; ///< copy the large twiddle's table to LDS (use_3steps)
     bool buffer_instructions = false; ///< AMD's buffer loads and stores; nothing elsewhere
-    bool derived_twiddles = false; ///< look up about 2 sqrt(radix) twiddles, multiply for the rest
+    bool derived_twiddles = false; ///< look up two twiddles a butterfly and multiply for the rest
     bool streaming = false;        ///< tell the cache that the data is touched once
     int joined_points = 0;   ///< steps on different axes share one exchange up to this many points
     int resident_blocks = 0; ///< blocks that the compiler must fit on a unit; 0 leaves it free

@@ -1,0 +1,3 @@
+solfft_component(search
+  SOURCES cost_model.cpp cuts.cpp factors.cpp planner.cpp search.cpp tunings.cpp workload.cpp
+  USES solfft_plan)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace solfft {
+
+struct Symbol;
+
+/// An integer in a kernel: a constant plus multiples of symbols, with bounds on its value.
+///
+/// A remainder is written x - n (x / n). So when an address is put together from the digits of a
+/// thread's number, digits that are contiguous in memory cancel, and their divisions with them.
+class Index {
+public:
+    struct Term {
+        std::shared_ptr<const Symbol> symbol;
+        int64_t factor;
+    };
+
+    Index(int64_t constant = 0) : constant_(constant), low_(constant), high_(constant) {}
+
+    /// A variable that the kernel has declared, between 0 and `high`.
+    static Index named(std::string name, int64_t high);
+
+    friend Index operator+(Index a, const Index& b);
+    friend Index operator-(const Index& a, const Index& b) { return a + b * -1; }
+    friend Index operator*(Index a, int64_t factor);
+    /// These two need a numerator that is not negative.
+    friend Index operator/(const Index& a, int64_t divisor);
+    friend Index operator%(const Index& a, int64_t divisor);
+
+    /// The same value, where a guard or an argument has shown it to be between these bounds.
+    Index within(int64_t low, int64_t high) const;
+
+    const std::vector<Term>& terms() const { return terms_; }
+    int64_t constant() const { return constant_; }
+    int64_t low() const { return low_; }
+    int64_t high() const { return high_; }
+
+    /// Whether working it out term by term could overflow 32 bits.
+    bool is_wide() const;
+
+private:
+    static Index quotient(const Index& numerator, int64_t divisor);
+
+    std::vector<Term> terms_;
+    int64_t constant_, low_, high_;
+};
+
+/// A named variable, or a quotient that is declared where it is first needed.
+struct Symbol {
+    std::string identity; ///< the name, or a spelling of the quotient
+    int64_t high;
+    Index numerator;
+    int64_t divisor = 0; ///< 0 for a named variable
+};
+
+} // namespace solfft

@@ -1,0 +1,97 @@
+#include "kernel-generator/pass.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace solfft {
+namespace {
+
+/// The dimension that a stage works along. Pointwise stages have none.
+int* dim_of(Stage& stage) {
+    return std::visit(
+        [](auto& alternative) -> int* {
+            if constexpr (requires { alternative.dim; }) return &alternative.dim;
+            return nullptr;
+        },
+        stage);
+}
+
+std::vector<Linear*> linears_of(Pass& pass) {
+    std::vector<Linear*> all = linears_of(pass.load);
+    std::ranges::copy(linears_of(pass.store), std::back_inserter(all));
+    for (Stage& stage : pass.stages)
+        std::ranges::copy(linears_of(stage), std::back_inserter(all));
+    return all;
+}
+
+} // namespace
+
+void update_lengths(std::vector<int64_t>& lengths, const Stage& stage) {
+    if (const auto* resize = std::get_if<Resize>(&stage)) lengths[resize->dim] = resize->length;
+    if (const auto* mirror = std::get_if<Mirror>(&stage))
+        lengths[mirror->dim] = mirror->n + (mirror->kind == Mirror::Kind::separate ? 1 : 0);
+}
+
+std::vector<int64_t> stored_lengths(const Pass& pass) {
+    std::vector<int64_t> lengths = pass.lengths;
+    for (const Stage& stage : pass.stages)
+        update_lengths(lengths, stage);
+    return lengths;
+}
+
+std::vector<bool> transformed_dims(const Pass& pass) {
+    std::vector<bool> transformed(pass.lengths.size());
+    for (const Stage& stage : pass.stages)
+        if (const auto* transform = std::get_if<Transform>(&stage))
+            transformed[transform->dim] = true;
+    return transformed;
+}
+
+int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths) {
+    int64_t last = port.imaginary == Imaginary::offset ? port.imaginary_offset : 0;
+    for (size_t dim = 0; dim < lengths.size(); ++dim)
+        last += (lengths[dim] - 1) * port.strides[dim];
+    return (last + 1) * scalar_bytes(port.precision);
+}
+
+std::vector<Linear*> linears_of(Port& port) {
+    std::vector<Linear*> all{&port.strides};
+    if (port.bound) all.push_back(&port.bound->index);
+    if (port.fold)
+        for (Fold::Axis& axis : port.fold->axes)
+            all.push_back(&axis.index);
+    return all;
+}
+
+std::vector<Linear*> linears_of(Stage& stage) {
+    if (auto* twiddle = std::get_if<Twiddle>(&stage)) return {&twiddle->a, &twiddle->b};
+    if (auto* multiply = std::get_if<Multiply>(&stage)) return {&multiply->index};
+    return {};
+}
+
+void join_loops(std::vector<int64_t>& lengths, const std::vector<bool>& is_loop,
+                const std::vector<Linear*>& linears) {
+    const auto continues = [&](int inner, int outer) {
+        return inner != outer && is_loop[inner] && is_loop[outer] && lengths[inner] > 1 &&
+               lengths[outer] > 1 && std::ranges::all_of(linears, [&](const Linear* weights) {
+                   return (*weights)[outer] == (*weights)[inner] * lengths[inner];
+               });
+    };
+    for (int inner = 0; inner < std::ssize(lengths); ++inner)
+        for (int outer = 0; outer < std::ssize(lengths); ++outer)
+            if (continues(inner, outer)) {
+                lengths[inner] *= std::exchange(lengths[outer], 1);
+                outer = -1;
+            }
+}
+
+Pass with_loops_joined(Pass pass) {
+    std::vector<bool> is_loop(pass.lengths.size(), true);
+    for (Stage& stage : pass.stages)
+        if (const int* dim = dim_of(stage)) is_loop[*dim] = false;
+    if (pass.outermost) is_loop[*pass.outermost] = false;
+    join_loops(pass.lengths, is_loop, linears_of(pass));
+    return pass;
+}
+
+} // namespace solfft

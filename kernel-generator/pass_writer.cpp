@@ -1,0 +1,220 @@
+#include "kernel-generator/pass_writer.h"
+
+#include "kernel-generator/global_access.h"
+#include "kernel-generator/stage_writer.h"
+#include "support/arithmetic.h"
+#include "support/error.h"
+
+#include <algorithm>
+
+namespace solfft {
+namespace {
+
+/// Every round is written out, so a kernel past this would take the compiler minutes.
+constexpr int64_t max_points_per_thread = 512;
+/// The driver's share of a block's LDS, and the ticket of a shared launch.
+constexpr int64_t reserved_lds = 1024 + 16;
+
+std::optional<Roots> twiddles_in_lds(const TunedPass& tuned) {
+    for (const Stage& stage : tuned.pass.stages)
+        if (const auto* twiddle = std::get_if<Twiddle>(&stage);
+            twiddle && tuned.tuning.twiddles_in_lds)
+            return twiddle_digits(*twiddle, true);
+    return std::nullopt;
+}
+
+std::string summary(const Schedule& schedule, const Sweep& sweep) {
+    std::string text;
+    for (const int digit : sweep.held)
+        text += fmt::format("radix {} along dimension {}, ", schedule.digits[digit].n,
+                            schedule.digits[digit].dim);
+    if (sweep.mirror) text += fmt::format("mirror of dimension {}, ", sweep.mirror->dim);
+    return fmt::format("{}{} round{}", text.empty() ? "copy, " : text, sweep.rounds(),
+                       sweep.rounds() == 1 ? "" : "s");
+}
+
+/// Writes the sweeps of a pass, and the exchanges through LDS between them.
+class PassWriter {
+public:
+    PassWriter(const TunedPass& tuned, const Schedule& schedule, const LdsLayout& layout,
+               Code& code, Unit& unit)
+        : tuning_(tuned.tuning), schedule_(schedule), layout_(layout), code_(code),
+          geometry_(schedule, Index::named("block", schedule.blocks() - 1),
+                    Index::named("thread", tuning_.threads - 1)),
+          global_(tuned.pass, tuning_, geometry_, code, unit),
+          stages_(schedule, tuning_, layout, geometry_, code, unit) {}
+
+    /// Each sweep reads as many rounds as `points` allows, then computes and writes each of them.
+    void write_in_place(int64_t points) {
+        for (const Sweep& sweep : schedule_.sweeps) {
+            if (!is_first(sweep)) code_.line("__syncthreads();");
+            code_.line("// {}", summary(schedule_, sweep));
+            std::vector<Round> rounds = geometry_.rounds(sweep);
+            const size_t at_once = std::max<int64_t>(1, points / sweep.points);
+            for (size_t start = 0; start < rounds.size(); start += at_once) {
+                const auto some =
+                    std::span(rounds).subspan(start, std::min(at_once, rounds.size() - start));
+                read(sweep, some, "");
+                for (Round& round : some)
+                    code_.when(round.active, [&] {
+                        stages_.write(sweep, round);
+                        write(sweep, round, "");
+                    });
+            }
+        }
+    }
+
+    /// The tile stays in registers, and its real and imaginary parts take turns in LDS.
+    void write_through_half_lds() {
+        std::vector<Round> rounds = geometry_.rounds(schedule_.sweeps.front());
+        read(schedule_.sweeps.front(), rounds, "");
+        for (const Sweep& sweep : schedule_.sweeps) {
+            code_.line("// {}", summary(schedule_, sweep));
+            for (Round& round : rounds)
+                code_.when(round.active, [&] {
+                    stages_.write(sweep, round);
+                    if (is_last(sweep)) write(sweep, round, "");
+                });
+            if (is_last(sweep)) break;
+            const Sweep& next_sweep = *(&sweep + 1);
+            std::vector<Round> next = geometry_.rounds(next_sweep);
+            // A thread writes the places that it last read, so the first write needs no barrier.
+            for (const std::string_view part : {".x", ".y"}) {
+                if (part == ".y") code_.line("__syncthreads();");
+                for (const Round& round : rounds)
+                    code_.when(round.active, [&] { write(sweep, round, part); });
+                code_.line("__syncthreads();");
+                read(next_sweep, next, part);
+            }
+            rounds = std::move(next);
+        }
+    }
+
+private:
+    bool is_first(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.front(); }
+    bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
+
+    std::string lds_place(const Sweep& sweep, Element element, const TileState& state) {
+        if (const auto& order = sweep.order) {
+            const int64_t last = order->order.prime - 1;
+            const Index coordinate = geometry_.coordinate(element, order->dim, state);
+            // The image of 0 in a mirror is one past the table. Its place is never used.
+            const Index entry = coordinate.high() > last ? coordinate % (last + 1) : coordinate;
+            element.whole[order->dim] = Index::named(stages_.lookup(order->order, entry), last);
+        }
+        return fmt::format("lds[{}]", code_.text(geometry_.place(element, state, layout_.strides)));
+    }
+
+    void read(const Sweep& sweep, std::span<Round> rounds, std::string_view part) {
+        if (is_first(sweep)) return global_.load(sweep, rounds);
+        for (Round& round : rounds)
+            code_.when(round.active, [&] {
+                for (Element& element : round.elements) {
+                    const Condition exists = geometry_.exists(element, sweep, sweep.before);
+                    element.is_zero = exists.never();
+                    if (!exists.always()) code_.line("{}{} = {{}};", element.value, part);
+                    if (element.is_zero) continue;
+                    const std::string place = lds_place(sweep, element, sweep.before);
+                    code_.line("{}{}{} = {};", code_.prefix(exists), element.value, part, place);
+                }
+            });
+    }
+
+    void write(const Sweep& sweep, const Round& round, std::string_view part) {
+        if (is_last(sweep)) return global_.store(sweep, round);
+        for (const Element& element : round.elements) {
+            const Condition exists = geometry_.exists(element, sweep, sweep.after);
+            if (exists.never()) continue;
+            const std::string place = lds_place(sweep, element, sweep.after);
+            code_.line("{}{} = {}{};", code_.prefix(exists), place, element.value, part);
+        }
+    }
+
+    const Tuning& tuning_;
+    const Schedule& schedule_;
+    const LdsLayout& layout_;
+    Code& code_;
+    Geometry geometry_;
+    GlobalAccess global_;
+    StageWriter stages_;
+};
+
+/// The points that a thread can have in flight without spilling.
+int64_t points_in_flight(const TunedPass& tuned, const Target& target) {
+    constexpr int64_t other_registers = 24;
+    constexpr int64_t enough_registers = 64;
+    const int64_t registers =
+        target.unit_registers / (tuned.tuning.threads * std::max(1, tuned.tuning.resident_blocks));
+    return std::min(registers - other_registers, enough_registers) * 2 /
+           scalar_bytes(tuned.pass.arithmetic());
+}
+
+int64_t most_points(const Schedule& schedule) {
+    int64_t most = 1;
+    for (const Sweep& sweep : schedule.sweeps)
+        most = std::max(most, sweep.points * sweep.rounds());
+    return most;
+}
+
+} // namespace
+
+int64_t lds_allowance(int64_t dense_bytes, const Tuning& tuning, const Target& target) {
+    int64_t blocks = std::max<int64_t>(1, target.unit_lds / (dense_bytes + reserved_lds));
+    blocks =
+        std::min(blocks, tuning.resident_blocks > 0 ? tuning.resident_blocks : blocks - blocks / 4);
+    return std::min(target.unit_lds / blocks - reserved_lds, target.max_lds - 16);
+}
+
+PassFunction write_pass(const std::string& name, const TunedPass& tuned, const Target& target,
+                        Unit& unit) {
+    const auto& [pass, tuning] = tuned;
+    const Schedule schedule = make_schedule(pass, tuning);
+    const int64_t complex_bytes = 2 * scalar_bytes(pass.arithmetic());
+    const int64_t element_bytes = tuning.half_lds ? complex_bytes / 2 : complex_bytes;
+    const std::optional<Roots> twiddles = twiddles_in_lds(tuned);
+    const int64_t twiddle_bytes = twiddles ? table_bytes(*twiddles, pass.arithmetic()) : 0;
+    const int64_t dense_bytes = twiddle_bytes + dense_layout(schedule).size * element_bytes;
+    if (dense_bytes > target.max_lds)
+        throw Error(Status::unsupported,
+                    "a kernel needs {} bytes of LDS, but {} has {}; use a smaller tile or split "
+                    "the transform",
+                    dense_bytes, target.arch, target.max_lds);
+    if (most_points(schedule) > max_points_per_thread)
+        throw Error(Status::unsupported,
+                    "a kernel has {} points for each of its {} threads, but the limit is {}; use "
+                    "more threads",
+                    most_points(schedule), tuning.threads, max_points_per_thread);
+    const LdsLayout layout =
+        padded_layout(schedule, element_bytes,
+                      (lds_allowance(dense_bytes, tuning, target) - twiddle_bytes) / element_bytes);
+
+    Code code;
+    code.line("const int thread = threadIdx.x;");
+    code.line("cplx x[{}];", most_points(schedule));
+    if (dense_bytes > 0) unit.need(Helper::lds);
+    if (layout.size > 0)
+        code.line("{0}* const lds = ({0}*)(block_memory() + {1});",
+                  tuning.half_lds ? "real" : "cplx", twiddle_bytes);
+    if (twiddles) {
+        code.line("cplx* const lds_twiddles = (cplx*)block_memory();");
+        code.line("for (int i = thread; i < {}; i += {}) lds_twiddles[i] = lookup({} + i);",
+                  twiddle_bytes / complex_bytes, tuning.threads, unit.table(*twiddles));
+        if (std::ranges::any_of(schedule.sweeps.front().operations, is_stage<Twiddle>))
+            code.line("__syncthreads();");
+    }
+    PassWriter writer(tuned, schedule, layout, code, unit);
+    if (tuning.half_lds)
+        writer.write_through_half_lds();
+    else
+        writer.write_in_place(points_in_flight(tuned, target));
+
+    return {fmt::format("\n// Lengths {3}, in tiles of {4}.\n"
+                        "DEVICE void {0}(const {1}* in, const {1}* in_imag, {2}* out, {2}* "
+                        "out_imag, const char* tables, int block) {{\n{5}}}\n",
+                        name, scalar_type(pass.load.precision, unit),
+                        scalar_type(pass.store.precision, unit), fmt::join(pass.lengths, " x "),
+                        fmt::join(schedule.widths, " x "), code.source()),
+            schedule.blocks(), twiddle_bytes + layout.size * element_bytes};
+}
+
+} // namespace solfft

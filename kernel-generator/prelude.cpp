@@ -1,0 +1,190 @@
+#include "kernel-generator/prelude.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+namespace solfft {
+namespace {
+
+constexpr std::string_view arithmetic_text = R"(using size64 = unsigned long long;
+#define DEVICE static __device__ __forceinline__
+
+struct Buffers {
+    const void *in, *in_imag;
+    void *out, *out_imag, *between, *between_imag, *counters;
+    const char* tables;
+};
+
+struct alignas(2 * sizeof(real)) cplx { real x, y; };
+DEVICE cplx operator+(cplx a, cplx b) { return {a.x + b.x, a.y + b.y}; }
+DEVICE cplx operator-(cplx a, cplx b) { return {a.x - b.x, a.y - b.y}; }
+DEVICE cplx operator*(cplx a, cplx b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
+DEVICE cplx operator*(cplx a, real b) { return {a.x * b, a.y * b}; }
+DEVICE cplx conjugate(cplx a) { return {a.x, -a.y}; }
+DEVICE cplx times_i(cplx a) { return {-a.y, a.x}; }
+DEVICE real widen(real a) { return a; }
+DEVICE void narrow(real& to, real a) { to = a; }
+)";
+
+struct Spelling {
+    Helper helper;
+    std::optional<Dialect> dialect; ///< none for all those not listed before
+    std::string_view text;
+};
+
+constexpr std::array spellings{
+    Spelling{Helper::half, Dialect::nvidia, R"(
+enum class f16 : unsigned short {};
+DEVICE real widen(f16 a) {
+    real wide;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"((unsigned short)a));
+    return wide;
+}
+DEVICE void narrow(f16& to, real a) {
+    unsigned short bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(a));
+    to = f16(bits);
+}
+)"},
+    Spelling{Helper::half, {}, R"(
+using f16 = _Float16;
+DEVICE real widen(f16 a) { return real(a); }
+DEVICE void narrow(f16& to, real a) { to = f16(a); }
+)"},
+    Spelling{Helper::bfloat16, {}, R"(
+enum class bf16 : unsigned short {};
+union Bits { unsigned bits; real value; };
+DEVICE real widen(bf16 a) { return Bits{unsigned(a) << 16}.value; }
+DEVICE void narrow(bf16& to, real a) { // to nearest, ties to even
+    Bits wide;
+    wide.value = a;
+    to = bf16(a != a ? 0x7fc0 : (wide.bits + 0x7fff + (wide.bits >> 16 & 1)) >> 16);
+}
+)"},
+    Spelling{Helper::global_access, {}, R"(
+template <class T> struct alignas(2 * sizeof(T)) Pair { T x, y; };
+template <class T> DEVICE T narrowed(real a) { T to; narrow(to, a); return to; }
+template <class T> DEVICE bool is_aligned(const T* p) { return size64(p) % sizeof(Pair<T>) == 0; }
+template <class T> DEVICE cplx load(const T* p) {
+    const Pair<T> a = *(const Pair<T>*)p;
+    return {widen(a.x), widen(a.y)};
+}
+template <class T> DEVICE void store(T* p, cplx a) { *(Pair<T>*)p = {narrowed<T>(a.x), narrowed<T>(a.y)}; }
+template <class T> DEVICE cplx load_parts(const T* re, const T* im) { return {widen(*re), widen(*im)}; }
+template <class T> DEVICE void store_parts(T* re, T* im, cplx a) { narrow(*re, a.x); narrow(*im, a.y); }
+template <class T> DEVICE cplx load_real(const T* p) { return {widen(*p), 0}; }
+template <class T> DEVICE void store_real(T* p, cplx a) { narrow(*p, a.x); }
+// Volatile, or the compiler joins these with the aligned branch and that loses its wide accesses.
+template <class T> DEVICE cplx load_unaligned(const volatile T* p) { return {widen(p[0]), widen(p[1])}; }
+template <class T> DEVICE void store_unaligned(volatile T* p, cplx a) {
+    p[0] = narrowed<T>(a.x);
+    p[1] = narrowed<T>(a.y);
+}
+)"},
+    Spelling{Helper::streaming_access, Dialect::nvidia, R"(
+DEVICE cplx load_once(const real* p) {
+    const real2 a = __ldcs((const real2*)p);
+    return {a.x, a.y};
+}
+DEVICE void store_once(real* p, cplx a) { __stcs((real2*)p, real2{a.x, a.y}); }
+)"},
+    Spelling{Helper::streaming_access, Dialect::amd, R"(
+using Vector = real __attribute__((ext_vector_type(2)));
+DEVICE cplx load_once(const real* p) {
+    const Vector a = __builtin_nontemporal_load((const Vector*)p);
+    return {a.x, a.y};
+}
+DEVICE void store_once(real* p, cplx a) { __builtin_nontemporal_store(Vector{a.x, a.y}, (Vector*)p); }
+)"},
+    Spelling{Helper::streaming_access, {}, R"(
+DEVICE cplx load_once(const real* p) { return load(p); }
+DEVICE void store_once(real* p, cplx a) { store(p, a); }
+)"},
+    Spelling{Helper::buffer_access, Dialect::amd, R"(
+using Descriptor = int __attribute__((ext_vector_type(4)));
+using Words2 = float __attribute__((ext_vector_type(2)));
+using Words4 = float __attribute__((ext_vector_type(4)));
+__device__ Words2 raw_load2(Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.load.v2f32");
+__device__ Words4 raw_load4(Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.load.v4f32");
+__device__ void raw_store(Words2, Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.store.v2f32");
+__device__ void raw_store(Words4, Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.store.v4f32");
+DEVICE Words2 raw_load(Descriptor d, int byte, float) { return raw_load2(d, byte, 0, 0); }
+DEVICE Words4 raw_load(Descriptor d, int byte, double) { return raw_load4(d, byte, 0, 0); }
+using Words = decltype(raw_load(Descriptor{}, 0, real{}));
+// Base address, no stride, the largest size, and the flags of GCN and CDNA for 32-bit data.
+DEVICE Descriptor describe(const real* base) { return {int(size64(base)), int(size64(base) >> 32), -1, 0x00020000}; }
+DEVICE cplx load_buffer(const real* base, unsigned at) {
+    return __builtin_bit_cast(cplx, raw_load(describe(base), at * sizeof(real), real{}));
+}
+DEVICE void store_buffer(real* base, unsigned at, cplx a) {
+    raw_store(__builtin_bit_cast(Words, a), describe(base), at * sizeof(real), 0, 0);
+}
+)"},
+    Spelling{Helper::buffer_access, {}, R"(
+DEVICE cplx load_buffer(const real* base, unsigned at) { return load(base + at); }
+DEVICE void store_buffer(real* base, unsigned at, cplx a) { store(base + at, a); }
+)"},
+    Spelling{Helper::lookup, Dialect::nvidia, R"(
+DEVICE int lookup(const int* p) { return __ldg(p); }
+DEVICE cplx lookup(const cplx* p) {
+    const real2 a = __ldg((const real2*)p);
+    return {a.x, a.y};
+}
+)"},
+    Spelling{Helper::lookup, {}, R"(
+template <class T> DEVICE T lookup(const T* p) { return *p; }
+)"},
+    Spelling{Helper::lds, Dialect::portable, R"(
+DEVICE char* block_memory() { return (char*)emulated_lds(); }
+)"},
+    Spelling{Helper::lds, {}, R"(
+extern __shared__ cplx dynamic_lds[];
+DEVICE char* block_memory() { return (char*)dynamic_lds; }
+)"},
+    Spelling{Helper::real_steps, {}, R"(
+// Elements k and n - k of the DFT of n pairs of reals become those of the real DFT.
+DEVICE void separate(cplx& low, cplx& high, cplx twiddle) {
+    const cplx even = (low + conjugate(high)) * real(0.5);
+    const cplx odd = times_i((low - conjugate(high)) * twiddle) * real(-0.5);
+    low = even + odd;
+    high = conjugate(even - odd);
+}
+// The reverse, times two.
+DEVICE void combine(cplx& low, cplx& high, cplx twiddle) {
+    const cplx even = low + conjugate(high);
+    const cplx odd = times_i((low - conjugate(high)) * twiddle);
+    low = even + odd;
+    high = conjugate(even - odd);
+}
+)"},
+    Spelling{Helper::early_start, Dialect::nvidia, R"(
+// Waits for the kernel before this one, then lets the next be made ready while this one runs.
+DEVICE void take_turn() {
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+}
+)"},
+    Spelling{Helper::early_start, {}, R"(
+DEVICE void take_turn() {}
+)"},
+};
+
+} // namespace
+
+std::string arithmetic_prelude(Precision arithmetic) {
+    const std::string real = arithmetic == Precision::f64 ? "double" : "float";
+    return "using real = " + real + ";\n#define real2 " + real + "2\n" +
+           std::string(arithmetic_text);
+}
+
+std::string_view helper_prelude(Helper helper, Dialect dialect) {
+    return std::ranges::find_if(spellings,
+                                [&](const Spelling& spelling) {
+                                    return spelling.helper == helper &&
+                                           spelling.dialect.value_or(dialect) == dialect;
+                                })
+        ->text;
+}
+
+} // namespace solfft

@@ -1,0 +1,130 @@
+#include "kernel-generator/round.h"
+
+#include <algorithm>
+
+namespace solfft {
+namespace {
+
+/// The digit of `number` that has this weight and radix.
+Index digit_of(const Index& number, int64_t weight, int64_t radix) {
+    // Both quotients are of the number itself, so that they cancel with those of the next digit.
+    const Index digit = number / weight - number / (weight * radix) * radix;
+    return digit.within(0, radix - 1);
+}
+
+/// Only global memory and tables can be overrun. In LDS a partial tile works on what is there.
+bool needs_edge_checks(const Schedule& schedule, const Sweep& sweep) {
+    return &sweep == &schedule.sweeps.front() || &sweep == &schedule.sweeps.back() ||
+           std::ranges::any_of(sweep.operations, is_stage<Multiply>);
+}
+
+} // namespace
+
+Geometry::Geometry(const Schedule& schedule, const Index& block, Index thread)
+    : schedule_(schedule), thread_(std::move(thread)), tile_start_(schedule.widths.size()) {
+    int64_t weight = 1;
+    for (const int dim : schedule.block_order) {
+        tile_start_[dim] = digit_of(block, weight, schedule.tiles(dim)) * schedule.widths[dim];
+        weight *= schedule.tiles(dim);
+    }
+}
+
+Round Geometry::round(const Sweep& sweep, int64_t number) const {
+    Round round;
+    Element first{.digits = std::vector<Index>(schedule_.digits.size()),
+                  .whole = std::vector<std::optional<Index>>(schedule_.widths.size())};
+    int64_t faster_threads = 1;
+    for (const Lane& lane : sweep.lanes) {
+        const bool slowest = &lane == &sweep.lanes.back();
+        const Index seat = slowest ? thread_ / faster_threads : thread_ % lane.threads;
+        const int64_t start = number % lane.rounds() * lane.threads;
+        const int64_t seats = std::min(lane.threads, lane.items - start);
+        round.active.below(seat, seats);
+        const Index item = seat.within(0, seats - 1) + start;
+        int64_t weight = 1;
+        for (const Counter& counter : lane.counters) {
+            const Index value = digit_of(item, weight, counter.n);
+            if (counter.digit)
+                first.digits[*counter.digit] = value;
+            else
+                first.whole[counter.dim] = value;
+            weight *= counter.n;
+        }
+        faster_threads *= lane.threads;
+        number /= lane.rounds();
+    }
+    for (int dim = 0; dim < std::ssize(schedule_.widths); ++dim)
+        if (!schedule_.transformed[dim] && needs_edge_checks(schedule_, sweep))
+            round.active.below(coordinate(first, dim, sweep.before), schedule_.ranges[dim]);
+
+    round.elements = {first};
+    for (const int digit : sweep.held) {
+        const size_t count = round.elements.size();
+        for (int64_t value = 1; value < schedule_.digits[digit].n; ++value)
+            for (size_t i = 0; i < count; ++i)
+                round.elements.emplace_back(Element(round.elements[i])).digits[digit] = value;
+    }
+    if (const auto& mirror = sweep.mirror) {
+        const Index k = coordinate(first, mirror->dim, sweep.before).within(0, mirror->n / 2);
+        for (size_t i = 0, count = round.elements.size(); i < count; ++i) {
+            round.elements[i].whole[mirror->dim] = k;
+            round.elements.emplace_back(Element(round.elements[i])).whole[mirror->dim] =
+                Index(mirror->n) - k;
+        }
+    }
+    return round;
+}
+
+std::vector<Round> Geometry::rounds(const Sweep& sweep) const {
+    std::vector<Round> all;
+    int registers = 0;
+    for (int64_t number = 0; number < sweep.rounds(); ++number)
+        for (Element& element : all.emplace_back(round(sweep, number)).elements)
+            element.value = fmt::format("x[{}]", registers++);
+    return all;
+}
+
+Index Geometry::coordinate(const Element& element, int dim, const TileState& state) const {
+    if (const auto& whole = element.whole[dim]) return *whole;
+    Index coordinate = tile_start_[dim];
+    for (size_t digit = 0; digit < schedule_.digits.size(); ++digit)
+        if (schedule_.digits[digit].dim == dim)
+            coordinate = std::move(coordinate) + element.digits[digit] * state.weights[digit];
+    return coordinate;
+}
+
+Index Geometry::sum(const Linear& weights, const Element& element, const TileState& state) const {
+    Index total;
+    for (int dim = 0; dim < std::ssize(weights); ++dim)
+        if (weights[dim] != 0)
+            total = std::move(total) + coordinate(element, dim, state) * weights[dim];
+    return total;
+}
+
+Condition Geometry::exists(const Element& element, const Sweep& sweep,
+                           const TileState& state) const {
+    Condition condition;
+    for (int dim = 0; dim < std::ssize(state.lengths); ++dim)
+        if ((sweep.mirror && sweep.mirror->dim == dim) ||
+            (schedule_.transformed[dim] && state.lengths[dim] < schedule_.widths[dim]))
+            condition.below(coordinate(element, dim, state), state.lengths[dim]);
+    return condition;
+}
+
+Index Geometry::place(const Element& element, const TileState& state,
+                      const std::vector<int64_t>& strides) const {
+    Index place;
+    for (size_t digit = 0; digit < schedule_.digits.size(); ++digit) {
+        const auto [dim, n] = schedule_.digits[digit];
+        const int64_t weight = state.weights[digit];
+        Index value = element.digits[digit];
+        // The top digit is not reduced: that puts an element past the digits in its spare place.
+        if (const auto& whole = element.whole[dim])
+            value =
+                weight * n == schedule_.widths[dim] ? *whole / weight : digit_of(*whole, weight, n);
+        place = std::move(place) + value * strides[digit];
+    }
+    return place;
+}
+
+} // namespace solfft

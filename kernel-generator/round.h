@@ -1,0 +1,50 @@
+#pragma once
+
+#include "kernel-generator/code.h"
+#include "kernel-generator/schedule.h"
+
+namespace solfft {
+
+/// One of the values that a thread holds, and which element of the tile it is.
+struct Element {
+    std::string value;                       ///< its register, as in x[3]
+    std::vector<Index> digits;               ///< for dimensions that are counted by digits
+    std::vector<std::optional<Index>> whole; ///< the coordinate, for those that are not
+    bool is_zero = false;                    ///< padding, which no stage has filled yet
+};
+
+/// What a thread does at one time in a sweep.
+struct Round {
+    Condition active;
+    /// The first held digit varies fastest, and the mirror slowest.
+    std::vector<Element> elements;
+};
+
+/// The place of a thread's elements in the tile and in the whole array.
+class Geometry {
+public:
+    Geometry(const Schedule& schedule, const Index& block, Index thread);
+
+    /// The rounds of a sweep. Their registers are numbered on from one to the next.
+    std::vector<Round> rounds(const Sweep& sweep) const;
+
+    Index coordinate(const Element& element, int dim, const TileState& state) const;
+
+    Index sum(const Linear& weights, const Element& element, const TileState& state) const;
+
+    /// Whether an element is within the lengths of a state, as zero padding is not.
+    Condition exists(const Element& element, const Sweep& sweep, const TileState& state) const;
+
+    /// An element's place in LDS, given the strides of the digits there.
+    Index place(const Element& element, const TileState& state,
+                const std::vector<int64_t>& strides) const;
+
+private:
+    Round round(const Sweep& sweep, int64_t number) const;
+
+    const Schedule& schedule_;
+    Index thread_;
+    std::vector<Index> tile_start_;
+};
+
+} // namespace solfft

@@ -1,0 +1,294 @@
+#include "kernel-generator/schedule.h"
+
+#include "support/arithmetic.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+namespace solfft {
+namespace {
+
+/// A dimension that is broadcast is the worst one for neighbouring threads to step along.
+int64_t stride_rank(const Port& port, int dim) {
+    return port.strides[dim] == 0 ? INT64_MAX / INT32_MAX : port.strides[dim];
+}
+
+bool contains(const std::vector<int>& list, int item) {
+    return std::ranges::find(list, item) != list.end();
+}
+
+/// Spends the tile's `width` on the loops that make runs of contiguous memory longer.
+void widen_tile(const Pass& pass, int64_t width, Schedule& schedule) {
+    const auto spend = [&](const std::vector<int>& dims, int64_t allowance) {
+        for (const int dim : dims) {
+            if (schedule.transformed[dim] || dim == pass.outermost) continue;
+            const int64_t had = schedule.widths[dim];
+            schedule.widths[dim] = std::min(schedule.ranges[dim], had * allowance);
+            const int64_t spent = ceil_div(schedule.widths[dim], had);
+            allowance /= spent;
+            width /= spent;
+        }
+    };
+    const std::vector<int> loaded = dims_by_stride(pass, pass.load);
+    const std::vector<int> stored = dims_by_stride(pass, pass.store);
+    if (loaded.empty()) return;
+    const bool loads_columns = !schedule.transformed[loaded[0]];
+    const bool stores_columns = !schedule.transformed[stored[0]];
+    if (loads_columns && stores_columns && loaded[0] != stored[0])
+        spend({loaded[0]}, static_cast<int64_t>(std::sqrt(width)));
+    spend(stores_columns ? stored : loaded, width);
+}
+
+/// Gives the tile its digits, and returns their weights in the input.
+std::vector<int64_t> shape_tile(const Pass& pass, int64_t width, Schedule& schedule) {
+    std::vector<int64_t> weights;
+    schedule.transformed = transformed_dims(pass);
+    schedule.widths.assign(pass.lengths.size(), 1);
+    schedule.ranges = pass.lengths;
+    for (const Stage& stage : pass.stages) {
+        if (const auto* mirror = std::get_if<Mirror>(&stage);
+            mirror && !schedule.transformed[mirror->dim])
+            schedule.ranges[mirror->dim] = mirror->n / 2 + 1;
+        const auto* transform = std::get_if<Transform>(&stage);
+        if (transform == nullptr || schedule.widths[transform->dim] > 1) continue;
+        int64_t weight = product(transform->factors);
+        schedule.widths[transform->dim] = schedule.ranges[transform->dim] = weight;
+        for (const int radix : transform->factors) {
+            schedule.digits.push_back({transform->dim, radix});
+            weights.push_back(weight /= radix);
+        }
+    }
+    widen_tile(pass, width, schedule);
+    for (int dim = 0; dim < std::ssize(pass.lengths); ++dim)
+        if (!schedule.transformed[dim] && schedule.widths[dim] > 1) {
+            schedule.digits.push_back({dim, schedule.widths[dim]});
+            weights.push_back(1);
+        }
+    return weights;
+}
+
+/// Cuts a pass's stages into sweeps.
+class SweepCutter {
+public:
+    SweepCutter(Schedule& schedule, const Tuning& tuning, TileState start)
+        : schedule_(schedule), tuning_(tuning), state_(std::move(start)) {
+        open_sweep();
+    }
+
+    void add(const Stage& stage) {
+        if (const auto* transform = std::get_if<Transform>(&stage)) return add_steps(*transform);
+        if (const auto* permute = std::get_if<Permute>(&stage)) {
+            if (permute->order.of_output) open_sweep();
+            sweep().order = *permute;
+            closed_ = !permute->order.of_output;
+            return;
+        }
+        if (const auto* mirror = std::get_if<Mirror>(&stage)) {
+            make_room(mirror->dim, 2);
+            sweep().mirror = *mirror;
+        }
+        // New zeros exist only in the registers of the step that takes them, so wait for that step.
+        const auto* resize = std::get_if<Resize>(&stage);
+        if (!waiting_.empty() ||
+            (resize != nullptr && resize->length > state_.lengths[resize->dim]))
+            waiting_.push_back(stage);
+        else
+            append(stage);
+    }
+
+    void finish() {
+        // A sweep without radix steps already stages the data, so another would gain nothing.
+        const bool only_moves = schedule_.sweeps.size() == 1 && sweep().points == 1;
+        if (only_moves ? !tuning_.direct_load : !tuning_.direct_store && !sweep().held.empty())
+            open_sweep();
+        sweep().after = state_;
+    }
+
+private:
+    Sweep& sweep() { return schedule_.sweeps.back(); }
+
+    void open_sweep() {
+        if (!schedule_.sweeps.empty()) sweep().after = state_;
+        schedule_.sweeps.push_back({.before = state_});
+        closed_ = false;
+    }
+
+    void append(const Stage& stage) {
+        sweep().operations.push_back({stage, state_});
+        update_lengths(state_.lengths, stage);
+    }
+
+    /// Lets threads hold `points` elements along `dim`: in this sweep if it can take them.
+    void make_room(int dim, int64_t points) {
+        const bool busy = (sweep().mirror && sweep().mirror->dim == dim) ||
+                          std::ranges::any_of(sweep().held, [&](int digit) {
+                              return schedule_.digits[digit].dim == dim;
+                          });
+        const bool fits = sweep().points == 1 || (sweep().points * points <= tuning_.joined_points);
+        if (closed_ || busy || !fits) open_sweep();
+        sweep().points *= points;
+    }
+
+    void add_steps(const Transform& transform) {
+        std::vector<int> digits;
+        for (int digit = 0; digit < std::ssize(schedule_.digits); ++digit)
+            if (schedule_.digits[digit].dim == transform.dim) digits.push_back(digit);
+        std::ranges::sort(digits, std::greater{}, [&](int digit) { return state_.weights[digit]; });
+
+        if (!tuning_.direct_load && schedule_.sweeps.size() == 1 && sweep().points == 1)
+            closed_ = true;
+        RadixStep step{.sign = transform.sign};
+        int64_t done = 1;
+        for (const int digit : digits) {
+            // A convolution turns round on its last digit, without leaving the registers.
+            if (!contains(sweep().held, digit)) {
+                make_room(transform.dim, schedule_.digits[digit].n);
+                sweep().held.push_back(digit);
+            }
+            for (const Stage& stage : std::exchange(waiting_, {}))
+                append(stage);
+            step.digit = digit;
+            sweep().operations.push_back({step, state_});
+            step.earlier.push_back(digit);
+            state_.weights[digit] = done;
+            done *= schedule_.digits[digit].n;
+        }
+    }
+
+    Schedule& schedule_;
+    const Tuning& tuning_;
+    TileState state_;
+    std::vector<Stage> waiting_;
+    bool closed_ = false;
+};
+
+/// Dimensions lie in LDS as they do in the input. One that is later walked by its coordinate,
+/// because its length no longer fills its digits, has them in that coordinate's order.
+void order_lds(const Pass& pass, Schedule& schedule) {
+    std::vector<int64_t> weights = schedule.sweeps.front().before.weights;
+    for (size_t s = 1; s < schedule.sweeps.size(); ++s) {
+        const Sweep& sweep = schedule.sweeps[s];
+        for (size_t digit = 0; digit < weights.size(); ++digit) {
+            const int dim = schedule.digits[digit].dim;
+            if (sweep.before.lengths[dim] != schedule.widths[dim] ||
+                (sweep.mirror && sweep.mirror->dim == dim))
+                weights[digit] = sweep.before.weights[digit];
+        }
+    }
+    // Rader's length never fills its digits, but its spare element belongs to the input's order.
+    if (schedule.sweeps.front().order) weights = schedule.sweeps.front().before.weights;
+
+    schedule.lds_order.resize(weights.size());
+    std::iota(schedule.lds_order.begin(), schedule.lds_order.end(), 0);
+    std::ranges::sort(schedule.lds_order, {}, [&](int digit) {
+        const int dim = schedule.digits[digit].dim;
+        return std::tuple(stride_rank(pass.load, dim), dim, weights[digit]);
+    });
+}
+
+/// The loops of a sweep, in the order of LDS.
+std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
+    std::vector<Counter> counters;
+    for (const int digit : schedule.lds_order) {
+        const auto [dim, n] = schedule.digits[digit];
+        const bool stepped = std::ranges::any_of(
+            sweep.held, [&](int held) { return schedule.digits[held].dim == dim; });
+        const bool mirrored = sweep.mirror && sweep.mirror->dim == dim;
+        const int64_t length = mirrored ? sweep.mirror->n / 2 + 1 : sweep.after.lengths[dim];
+        const bool permuted = sweep.order && sweep.order->dim == dim;
+        if (!schedule.transformed[dim] || stepped ||
+            (length == schedule.widths[dim] && !mirrored && !permuted)) {
+            if (!contains(sweep.held, digit)) counters.push_back({dim, digit, n});
+        } else if (counters.empty() || counters.back().dim != dim) {
+            counters.push_back({dim, std::nullopt, length});
+        }
+    }
+    return counters;
+}
+
+/// Neighbouring threads touch neighbouring elements of global memory, of a table, or else of LDS.
+void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& sweep,
+                    std::vector<Counter>& counters) {
+    const auto sort_by = [&](const Port& port, const TileState& state) {
+        std::ranges::stable_sort(counters, {}, [&](const Counter& counter) {
+            return stride_rank(port, counter.dim) *
+                   (counter.digit ? state.weights[*counter.digit] : 1);
+        });
+    };
+    if (&sweep == &schedule.sweeps.front()) return sort_by(pass.load, sweep.before);
+    if (&sweep == &schedule.sweeps.back()) return sort_by(pass.store, sweep.after);
+    for (const Operation& operation : sweep.operations)
+        if (is_stage<Multiply>(operation) || is_stage<RaderProduct>(operation))
+            return sort_by(pass.load, operation.before);
+}
+
+/// With a number of threads for each transform there are two lanes: along it, and across.
+std::vector<Lane> deal_threads(const std::vector<Counter>& counters, int64_t threads, int dim,
+                               int64_t threads_along) {
+    Lane along{.items = 1, .threads = threads_along};
+    Lane across{.items = 1, .threads = threads};
+    for (const Counter& counter : counters) {
+        Lane& lane = threads_along > 0 && counter.dim == dim ? along : across;
+        lane.counters.push_back(counter);
+        lane.items *= counter.n;
+    }
+    if (threads_along == 0) return {across};
+    across.threads = std::min(threads / threads_along, across.items);
+    if (!counters.empty() && counters.front().dim == dim) return {along, across};
+    return {across, along};
+}
+
+} // namespace
+
+std::vector<int> dims_by_stride(const Pass& pass, const Port& port) {
+    std::vector<int> dims;
+    for (int dim = 0; dim < std::ssize(pass.lengths); ++dim)
+        if (pass.lengths[dim] > 1) dims.push_back(dim);
+    std::ranges::stable_sort(dims, {}, [&](int dim) { return stride_rank(port, dim); });
+    return dims;
+}
+
+int64_t Sweep::rounds() const {
+    int64_t count = 1;
+    for (const Lane& lane : lanes)
+        count *= lane.rounds();
+    return count;
+}
+
+int64_t Schedule::blocks() const {
+    int64_t count = 1;
+    for (const int dim : block_order)
+        count *= tiles(dim);
+    return count;
+}
+
+Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
+    Schedule schedule;
+    SweepCutter cutter(schedule, tuning, {pass.lengths, shape_tile(pass, tuning.tile, schedule)});
+    std::vector<int> threads_along(pass.lengths.size());
+    for (const Stage& stage : pass.stages) {
+        cutter.add(stage);
+        if (const auto* transform = std::get_if<Transform>(&stage))
+            threads_along[transform->dim] = transform->threads;
+    }
+    cutter.finish();
+    order_lds(pass, schedule);
+
+    schedule.block_order = dims_by_stride(pass, pass.load);
+    std::ranges::stable_partition(schedule.block_order,
+                                  [&](int dim) { return dim != pass.outermost; });
+
+    for (Sweep& sweep : schedule.sweeps) {
+        std::vector<Counter> counters = counters_of(schedule, sweep);
+        order_counters(pass, schedule, sweep, counters);
+        const int dim = sweep.held.empty() ? 0 : schedule.digits[sweep.held.front()].dim;
+        sweep.lanes = deal_threads(counters, tuning.threads, dim,
+                                   sweep.held.empty() ? 0 : threads_along[dim]);
+    }
+    return schedule;
+}
+
+} // namespace solfft

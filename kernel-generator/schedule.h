@@ -1,0 +1,91 @@
+#pragma once
+
+#include "kernel-generator/pass.h"
+#include "kernel-generator/tuning.h"
+
+namespace solfft {
+
+/// A tile is an array with one axis for each digit. A transformed dimension has a digit for each
+/// radix. Any other dimension that the tile extends along has one digit.
+///
+/// A radix step transforms one digit and leaves the results where it found the inputs, so it needs
+/// no barrier between reading and writing. Stockham's sorting is then only a change of weight: the
+/// most significant digit of the input becomes the least significant of the output.
+struct Digit {
+    int dim;
+    int64_t n;
+};
+
+/// What the tile's digits mean between two stages.
+struct TileState {
+    std::vector<int64_t> lengths; ///< of each dimension
+    std::vector<int64_t> weights; ///< of each digit, in its dimension's coordinate
+};
+
+/// One step of a Transform.
+struct RadixStep {
+    int digit;
+    Sign sign;
+    std::vector<int> earlier; ///< the digits already transformed, which select the twiddles
+};
+
+/// Something that is done to values in registers.
+struct Operation {
+    std::variant<RadixStep, Stage> work;
+    TileState before;
+};
+
+template <class Kind>
+bool is_stage(const Operation& operation) {
+    return std::get_if<Kind>(std::get_if<Stage>(&operation.work)) != nullptr;
+}
+
+/// One of the nested loops that a sweep spreads over threads.
+struct Counter {
+    int dim;
+    std::optional<int> digit; ///< if none, it counts the dimension's coordinate itself
+    int64_t n;
+};
+
+/// Counters that share some threads, the fastest first.
+struct Lane {
+    std::vector<Counter> counters;
+    int64_t items;
+    int64_t threads;
+    int64_t rounds() const { return (items + threads - 1) / threads; }
+};
+
+/// Every element of the tile goes once through registers. The first sweep reads global memory and
+/// the last writes it; the rest of the time the tile is in LDS, with a barrier between sweeps.
+struct Sweep {
+    std::vector<Operation> operations;
+    TileState before, after;
+    std::vector<int> held;        ///< the digits whose every value one thread holds at once
+    std::optional<Mirror> mirror; ///< the thread holds both k and n - k of this dimension
+    std::optional<Permute> order; ///< stands between coordinates and places in LDS
+    int64_t points = 1;           ///< that a thread holds in a round
+    std::vector<Lane> lanes;      ///< the fastest first
+    int64_t rounds() const;
+};
+
+/// How a pass is divided among blocks, sweeps and threads.
+struct Schedule {
+    std::vector<Digit> digits;
+    std::vector<int> lds_order;    ///< the digits, fastest in LDS first
+    std::vector<bool> transformed; ///< for each dimension
+    std::vector<int64_t> widths;   ///< of the tile, in each dimension
+    std::vector<int64_t> ranges;   ///< that tiles cover, in each dimension
+    std::vector<int> block_order;  ///< the dimensions, in the order that blocks step through them
+    std::vector<Sweep> sweeps;
+
+    int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
+    int64_t blocks() const;
+};
+
+/// `tuning` must have its tile and threads set.
+Schedule make_schedule(const Pass& pass, const Tuning& tuning);
+
+/// The dimensions longer than 1, in order of a port's strides.
+std::vector<int> dims_by_stride(const Pass& pass, const Port& port);
+
+} // namespace solfft

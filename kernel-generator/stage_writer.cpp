@@ -1,0 +1,210 @@
+#include "kernel-generator/stage_writer.h"
+
+#include "support/arithmetic.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+namespace solfft {
+namespace {
+
+/// Powers below `radix` are written as a multiple of this and a remainder.
+int64_t giant_step(int64_t radix) { return static_cast<int64_t>(std::ceil(std::sqrt(radix))); }
+
+} // namespace
+
+Roots twiddle_digits(const Twiddle& twiddle, bool in_lds) {
+    const auto bits = static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(twiddle.n - 1)));
+    const int64_t base = int64_t{1} << (in_lds ? std::clamp<int64_t>(ceil_div(bits, 3), 4, 6) : 8);
+    Roots table{twiddle.n, twiddle.sign, {}, base};
+    for (int64_t step = 1; step < twiddle.n; step *= base)
+        table.steps.push_back(step);
+    return table;
+}
+
+void StageWriter::write(const Sweep& sweep, Round& round) {
+    for (const Operation& operation : sweep.operations) {
+        const Site site{sweep, operation.before, round.elements};
+        // The stages that have no code here have been turned into the schedule itself.
+        const auto dispatch = [&](const auto& work) {
+            if constexpr (requires { this->write(work, site); }) this->write(work, site);
+        };
+        if (const auto* step = std::get_if<RadixStep>(&operation.work))
+            write(*step, site);
+        else
+            std::visit(dispatch, std::get<Stage>(operation.work));
+    }
+}
+
+std::string StageWriter::lookup(const Series& series, const Index& index) {
+    const std::string table = code_.let("auto*", "table", unit_.table(series));
+    return code_.let("auto", "w", fmt::format("lookup({} + {})", table, code_.text(index)));
+}
+
+std::string StageWriter::times(const std::string& a, const std::string& b) {
+    return code_.let("cplx", "w", fmt::format("{} * {}", a, b));
+}
+
+/// From only the powers 1 and `giant_step`. Chains of products from the first power alone would
+/// multiply its error by j, which misses the accuracy bound; these multiply it by about sqrt(j).
+std::string StageWriter::derived_power(int64_t j, int64_t giant_step, const Power& looked_up) {
+    if (j == 1 || j == giant_step) return looked_up(j);
+    int64_t part = j % giant_step;
+    if (j < giant_step) part = j / 2;
+    if (j % giant_step == 0) part = j / giant_step / 2 * giant_step;
+    const std::string larger = derived_power(j - part, giant_step, looked_up);
+    return times(larger, derived_power(part, giant_step, looked_up));
+}
+
+/// One Stockham step: input j is turned by j times the outputs so far, then comes the butterfly.
+void StageWriter::write(const RadixStep& step, const Site& site) {
+    const int64_t radix = schedule_.digits[step.digit].n;
+    const int64_t giant = giant_step(radix);
+    int64_t done = 1;
+    for (const int digit : step.earlier)
+        done *= schedule_.digits[digit].n;
+    Roots table{done * radix, step.sign, std::vector<int64_t>(radix - 1), done};
+    std::iota(table.steps.begin(), table.steps.end(), 1);
+    if (tuning_.derived_twiddles && giant < radix) table.steps = {1, giant};
+
+    int64_t spacing = 1;
+    for (auto digit = site.sweep.held.begin(); *digit != step.digit; ++digit)
+        spacing *= schedule_.digits[*digit].n;
+
+    for (int64_t first = 0; first < std::ssize(site.elements); ++first) {
+        if (first / spacing % radix != 0) continue;
+        Index phase;
+        for (const int digit : step.earlier)
+            phase = phase + site.elements[first].digits[digit] * site.state.weights[digit];
+        const Power looked_up = [&](int64_t j) {
+            return lookup(table,
+                          phase + (std::ranges::find(table.steps, j) - table.steps.begin()) * done);
+        };
+        std::vector<std::string> inputs;
+        for (int64_t j = 0; j < radix; ++j) {
+            Element& element = site.elements[first + j * spacing];
+            if (j > 0 && done > 1)
+                code_.line("{0} = {0} * {1};", element.value,
+                           tuning_.derived_twiddles ? derived_power(j, giant, looked_up)
+                                                    : looked_up(j));
+            element.is_zero = false;
+            inputs.push_back(element.value);
+        }
+        code_.line("{}({});", unit_.butterfly(static_cast<int>(radix), step.sign),
+                   fmt::join(inputs, ", "));
+    }
+}
+
+void StageWriter::write(const Mirror& mirror, const Site& site) {
+    const size_t pairs = site.elements.size() / 2;
+    const Index k = geometry_.coordinate(site.elements[0], mirror.dim, site.state);
+    const bool separates = mirror.kind == Mirror::Kind::separate;
+    for (size_t i = 0; i < pairs; ++i) {
+        const std::string& low = site.elements[i].value;
+        const std::string& high = site.elements[pairs + i].value;
+        site.elements[pairs + i].is_zero = false;
+        if (mirror.kind == Mirror::Kind::unfold) {
+            code_.line("{} = conjugate({});", high, low);
+            continue;
+        }
+        unit_.need(Helper::real_steps);
+        const std::string twiddle = lookup(
+            Roots{2 * mirror.n, separates ? Sign::forward : Sign::backward, {1}, mirror.n / 2 + 1},
+            k);
+        // The DFT of the pairs is periodic; and the ends of a real spectrum are real.
+        code_.when(Condition().below(k, 1), [&] {
+            if (separates)
+                code_.line("{} = {};", high, low);
+            else
+                code_.line("{}.y = {}.y = 0;", low, high);
+        });
+        code_.line("{}({}, {}, {});", separates ? "separate" : "combine", low, high, twiddle);
+    }
+}
+
+std::string StageWriter::large_root(const Twiddle& twiddle, const Index& exponent) {
+    const Roots table = twiddle_digits(twiddle, tuning_.twiddles_in_lds);
+    std::string result;
+    for (int64_t row = 0; row < std::ssize(table.steps); ++row) {
+        if (row > 0 && exponent.high() < table.steps[row]) break;
+        const Index entry = exponent / table.steps[row] % table.columns + row * table.columns;
+        const std::string factor =
+            tuning_.twiddles_in_lds
+                ? code_.let("cplx", "w", fmt::format("lds_twiddles[{}]", code_.text(entry)))
+                : lookup(table, entry);
+        result = row == 0 ? factor : times(result, factor);
+    }
+    return result;
+}
+
+/// Along a held digit the twiddles are a geometric series, so most need no lookup of their own.
+void StageWriter::write(const Twiddle& twiddle, const Site& site) {
+    const auto along = std::ranges::find_if(site.sweep.held, [&](int digit) {
+        const int dim = schedule_.digits[digit].dim;
+        return (twiddle.a[dim] != 0) != (twiddle.b[dim] != 0);
+    });
+    const bool is_series = along != site.sweep.held.end() &&
+                           twiddle_digits(twiddle, tuning_.twiddles_in_lds).steps.size() > 1;
+    const int dim = is_series ? schedule_.digits[*along].dim : 0;
+    const Linear& varying = twiddle.a[dim] != 0 ? twiddle.a : twiddle.b;
+    const Linear& fixed = twiddle.a[dim] != 0 ? twiddle.b : twiddle.a;
+    const int64_t stride = is_series ? varying[dim] * site.state.weights[*along] : 0;
+    const int64_t giant = is_series ? giant_step(schedule_.digits[*along].n) : 1;
+
+    for (const Element& element : site.elements) {
+        if (element.is_zero) continue;
+        const Index b = geometry_.sum(fixed, element, site.state);
+        const Power looked_up = [&](int64_t j) { return large_root(twiddle, b * (j * stride)); };
+        const auto power = [&](int64_t j) {
+            return tuning_.derived_twiddles ? derived_power(j, giant, looked_up) : looked_up(j);
+        };
+        const int64_t j = is_series ? element.digits[*along].constant() : 0;
+        const Index start = geometry_.sum(varying, element, site.state) - j * stride;
+        std::string factor = large_root(twiddle, code_.product(start, b));
+        if (j >= giant) factor = times(factor, power(j - j % giant));
+        if (j % giant != 0) factor = times(factor, power(j % giant));
+        code_.line("{0} = {0} * {1};", element.value, factor);
+    }
+}
+
+void StageWriter::write(const Multiply& multiply, const Site& site) {
+    for (const Element& element : site.elements)
+        if (!element.is_zero)
+            code_.line("{0} = {0} * {1};", element.value,
+                       lookup(multiply.series, geometry_.sum(multiply.index, element, site.state)));
+}
+
+void StageWriter::write(const Scale& scale, const Site& site) {
+    for (const Element& element : site.elements)
+        code_.line("{0} = {0} * real({1});", element.value, scale.factor);
+}
+
+/// The first input waits in the spare place. Output 0 is it plus the sum of the others, which is
+/// element 0 of their spectrum; and adding it to that element adds it to every other output.
+void StageWriter::write(const RaderProduct& product, const Site& site) {
+    for (const Element& element : site.elements) {
+        const Index k = geometry_.coordinate(element, product.dim, site.state);
+        const std::string weighted =
+            fmt::format("{} * {}", element.value, lookup(product.spectrum, k));
+        if (k.low() > 0) {
+            code_.line("{} = {};", element.value, weighted);
+            continue;
+        }
+        Element first = element;
+        first.whole[product.dim] = product.spectrum.prime - 1;
+        const Index spare =
+            geometry_.place(first, schedule_.sweeps.front().before, layout_.strides);
+        code_.block("", [&] {
+            code_.line("cplx first = {{}};");
+            code_.when(Condition().below(k, 1), [&] {
+                code_.line("first = lds[{0}], lds[{0}] = first + {1};", code_.text(spare),
+                           element.value);
+            });
+            code_.line("{} = {} + first;", element.value, weighted);
+        });
+    }
+}
+
+} // namespace solfft

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "kernel-generator/lds_layout.h"
+#include "kernel-generator/round.h"
+#include "kernel-generator/unit.h"
+
+namespace solfft {
+
+/// The table from which a large twiddle is made: one row for each digit of its exponent.
+Roots twiddle_digits(const Twiddle& twiddle, bool in_lds);
+
+/// Writes what a round does to the values in its registers.
+class StageWriter {
+public:
+    StageWriter(const Schedule& schedule, const Tuning& tuning, const LdsLayout& layout,
+                const Geometry& geometry, Code& code, Unit& unit)
+        : schedule_(schedule), tuning_(tuning), layout_(layout), geometry_(geometry), code_(code),
+          unit_(unit) {}
+
+    void write(const Sweep& sweep, Round& round);
+
+    /// A table's entry. The index must be in range wherever this is written.
+    std::string lookup(const Series& series, const Index& index);
+
+private:
+    /// An operation's surroundings.
+    struct Site {
+        const Sweep& sweep;
+        const TileState& state;
+        std::vector<Element>& elements;
+    };
+    /// The name of a root of unity to the power j.
+    using Power = std::function<std::string(int64_t j)>;
+
+    void write(const RadixStep& step, const Site& site);
+    void write(const Mirror& mirror, const Site& site);
+    void write(const Twiddle& twiddle, const Site& site);
+    void write(const Multiply& multiply, const Site& site);
+    void write(const Scale& scale, const Site& site);
+    void write(const RaderProduct& product, const Site& site);
+
+    std::string times(const std::string& a, const std::string& b);
+    std::string derived_power(int64_t j, int64_t giant_step, const Power& looked_up);
+    std::string large_root(const Twiddle& twiddle, const Index& exponent);
+
+    const Schedule& schedule_;
+    const Tuning& tuning_;
+    const LdsLayout& layout_;
+    const Geometry& geometry_;
+    Code& code_;
+    Unit& unit_;
+};
+
+} // namespace solfft

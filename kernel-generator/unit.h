@@ -1,0 +1,51 @@
+#pragma once
+
+#include "kernel-generator/tables.h"
+#include "kernel-generator/target.h"
+
+#include <set>
+#include <string>
+
+namespace solfft {
+
+/// The parts of the prelude. A kernel gets only those that it uses.
+enum class Helper {
+    half,
+    bfloat16,
+    global_access,
+    streaming_access,
+    buffer_access,
+    lookup,
+    lds,
+    real_steps,
+    early_start,
+};
+
+/// What a kernel's passes share: the definitions above them and the tables beside them.
+class Unit {
+public:
+    Unit(Precision arithmetic, Dialect dialect) : arithmetic_(arithmetic), dialect_(dialect) {}
+
+    void need(Helper helper) { helpers_.insert(helper); }
+
+    /// The name of a function that transforms its `radix` arguments in place.
+    std::string butterfly(int radix, Sign sign);
+
+    /// An expression that points to the series' first entry.
+    std::string table(const Series& series);
+
+    const std::vector<Table>& tables() const { return tables_; }
+
+    /// All that must stand above the passes.
+    std::string definitions() const;
+
+private:
+    Precision arithmetic_;
+    Dialect dialect_;
+    std::set<Helper> helpers_;
+    std::set<std::string> butterfly_names_;
+    std::string butterflies_;
+    std::vector<Table> tables_;
+};
+
+} // namespace solfft

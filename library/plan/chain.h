@@ -1,0 +1,27 @@
+#pragma once
+
+#include "kernel-generator/generator.h"
+#include "plan/buffers.h"
+#include "plan/recipe.h"
+
+namespace solfft {
+
+/// A pass in its place in a plan.
+struct Link {
+    TunedPass tuned;
+    Array stored;
+    /// If positive, the next pass shares this one's launch, and trails it by so many steps of
+    /// their outermost dimension.
+    int64_t lag = 0;
+};
+
+/// A plan before any source is written: cheap enough for the planner to make many.
+struct Chain {
+    std::vector<Link> links;
+    Route route;
+};
+
+/// `problem` must be canonical and not empty.
+Chain make_chain(const Problem& problem, const Recipe& recipe);
+
+} // namespace solfft

@@ -1,0 +1,56 @@
+#include "plan/plan.h"
+
+#include "plan/chain.h"
+#include "support/arithmetic.h"
+
+#include <tuple>
+
+namespace solfft {
+namespace {
+
+/// Where the array after the first `passes` passes is, and its second plane if it has one.
+std::pair<Operand, Operand> operands(const Chain& chain, size_t passes) {
+    using Base = Operand::Base;
+    const Pass& pass = chain.links[passes == 0 ? 0 : passes - 1].tuned.pass;
+    const bool planar = (passes == 0 ? pass.load : pass.store).imaginary == Imaginary::plane;
+    const auto planes = [&](Operand real, Operand imaginary) {
+        return std::pair(real, planar ? imaginary : Operand{});
+    };
+
+    const Buffer buffer = chain.route.buffers[passes];
+    if (buffer == Buffer::input) return planes({Base::input}, {Base::input_imag});
+    if (buffer == Buffer::output) return planes({Base::output}, {Base::output_imag});
+    const int64_t start = buffer == Buffer::scratch0 ? 0 : chain.route.scratch_bytes[0];
+    return planes({Base::work, start}, {Base::work, start + chain.links[passes - 1].stored.bytes});
+}
+
+} // namespace
+
+Plan build_plan(const Problem& problem, const Recipe& recipe, const Target& target) {
+    Plan plan{canonical(problem), recipe};
+    if (batch(problem) == 0) return plan;
+
+    const Chain chain = make_chain(plan.problem, recipe);
+    plan.work_bytes = chain.route.total_bytes();
+    for (size_t next = 0; next < chain.links.size();) {
+        Launch& launch = plan.launches.emplace_back();
+        std::tie(launch.in, launch.in_imag) = operands(chain, next);
+        const Link& link = chain.links[next++];
+        launch.passes = {link.tuned};
+        if (link.lag > 0) {
+            std::tie(launch.between, launch.between_imag) = operands(chain, next);
+            launch.passes.push_back(chain.links[next++].tuned);
+            launch.kernel = generate(launch.passes[0], launch.passes[1], link.lag, target);
+            launch.counters = {Operand::Base::work, plan.work_bytes};
+            plan.work_bytes += round_up(launch.kernel.counter_bytes, 16);
+        } else {
+            launch.kernel = generate(link.tuned, target);
+        }
+        std::tie(launch.out, launch.out_imag) = operands(chain, next);
+        for (auto& [pass, tuning] : launch.passes)
+            tuning = effective_tuning(pass, tuning, target);
+    }
+    return plan;
+}
+
+} // namespace solfft

@@ -1,0 +1,106 @@
+#include "plan/single_pass.h"
+
+#include "support/arithmetic.h"
+#include "support/error.h"
+
+#include <algorithm>
+
+namespace solfft {
+namespace {
+
+constexpr int max_radix = 128;
+constexpr int64_t max_tile_length = 1 << 20;
+
+int64_t checked_product(const std::vector<int>& factors) {
+    int64_t length = 1;
+    for (const int radix : factors)
+        if (length *= radix; radix < 2 || radix > max_radix || length > max_tile_length)
+            throw Error(Status::unsupported,
+                        "factors [{}] must each be from 2 to {}, and multiply to at most {}",
+                        fmt::join(factors, ", "), max_radix, max_tile_length);
+    return length;
+}
+
+/// The way back takes the factors in reverse, which undoes the forward transform's digit reversal.
+void append_convolution(std::vector<Stage>& stages, int dim, const AxisTuning& tuning,
+                        Stage product) {
+    stages.emplace_back(Transform{dim, Sign::forward, tuning.factors, tuning.threads});
+    stages.push_back(std::move(product));
+    stages.emplace_back(Transform{
+        dim, Sign::backward, {tuning.factors.rbegin(), tuning.factors.rend()}, tuning.threads});
+}
+
+/// The complex DFT of length n, by the algorithm that the factors are those of.
+void append_dft(std::vector<Stage>& stages, const Task& task, int dim, int64_t n,
+                const AxisTuning& tuning) {
+    const int64_t length = checked_product(tuning.factors);
+    if (task.filter && length == n) {
+        append_convolution(stages, dim, tuning, *task.filter);
+    } else if (length == n) {
+        if (n > 1) stages.emplace_back(Transform{dim, task.sign, tuning.factors, tuning.threads});
+    } else if (!task.filter && length == n - 1 && n > 2 && is_prime(n) && task.axes.size() == 1) {
+        stages.emplace_back(Permute{dim, {n, false}});
+        append_convolution(stages, dim, tuning, RaderProduct{dim, {n, task.sign}});
+        stages.emplace_back(Permute{dim, {n, true}});
+    } else if (!task.filter && length >= 2 * n - 1 && n > 1) {
+        const Multiply chirp{Chirp{n, task.sign, length}, task.unit(dim)};
+        stages.insert(stages.end(), {Resize{dim, length}, chirp});
+        append_convolution(stages, dim, tuning,
+                           Multiply{ChirpSpectrum{n, task.sign, length}, task.unit(dim)});
+        stages.insert(stages.end(), {chirp, Resize{dim, n}});
+    } else {
+        throw Error(Status::unsupported, "factors [{}] multiply to {}, but the length is {}",
+                    fmt::join(tuning.factors, ", "), length, n);
+    }
+}
+
+/// An even length is transformed as pairs. An odd one is transformed with zero imaginary parts,
+/// which costs arithmetic but no traffic.
+void append_real_dft(Pass& pass, const Task& task, const AxisTuning& tuning) {
+    const int dim = task.axes[0];
+    const int64_t n = transformed_length(task, 0);
+    const bool paired = n != task.lengths[dim];
+    if (task.work == Task::Work::r2c) {
+        pass.lengths[dim] = n;
+        append_dft(pass.stages, task, dim, n, tuning);
+        if (paired) {
+            pass.load = as_pairs(pass.load, dim);
+            pass.stages.emplace_back(Mirror{dim, Mirror::Kind::separate, n});
+        } else {
+            pass.stages.emplace_back(Resize{dim, n / 2 + 1});
+        }
+    } else {
+        if (paired) pass.store = as_pairs(pass.store, dim);
+        if (n > 2 || paired)
+            pass.stages.emplace_back(
+                Mirror{dim, paired ? Mirror::Kind::combine : Mirror::Kind::unfold, n});
+        append_dft(pass.stages, task, dim, n, tuning);
+    }
+}
+
+} // namespace
+
+int64_t transformed_length(const Task& task, size_t position) {
+    const int64_t n = task.lengths[task.axes[position]];
+    return task.is_real() && position == 0 && n % 2 == 0 && n > 2 ? n / 2 : n;
+}
+
+Pass single_pass(const Task& task, const std::vector<AxisTuning>& axes) {
+    if (axes.size() != task.axes.size())
+        throw Error(Status::unsupported,
+                    "a kernel has factors for {} axes, but its place in the plan has {}",
+                    axes.size(), task.axes.size());
+    Pass pass{task.complex_lengths(), task.in.port, task.out.port, task.in.stages, task.outermost};
+    for (size_t step = 0; step < axes.size(); ++step) {
+        const size_t position = task.work == Task::Work::c2r ? axes.size() - 1 - step : step;
+        if (task.is_real() && position == 0)
+            append_real_dft(pass, task, axes[0]);
+        else
+            append_dft(pass.stages, task, task.axes[position], transformed_length(task, position),
+                       axes[position]);
+    }
+    std::ranges::copy(task.out.stages, std::back_inserter(pass.stages));
+    return with_loops_joined(std::move(pass));
+}
+
+} // namespace solfft

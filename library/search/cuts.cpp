@@ -1,0 +1,93 @@
+#include "search/cuts.h"
+
+#include "search/factors.h"
+#include "support/arithmetic.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace solfft {
+namespace {
+
+constexpr double wanted_run = 64;
+
+/// The points that a tile holds for a length, with Bluestein's padding and the halving of reals.
+double tile_points(int64_t n, bool halved) {
+    if (halved && n % 2 == 0) n /= 2;
+    return static_cast<double>(n) * (largest_prime_factor(n) > largest_direct_prime ? 2 : 1);
+}
+
+/// Whether the task's fastest axis is the fastest dimension of its input.
+bool starts_with_rows(const Task& task) {
+    const Linear& strides = task.in.port.strides;
+    for (size_t dim = 0; dim < strides.size(); ++dim)
+        if (task.lengths[dim] > 1 && strides[dim] < strides[task.axes[0]]) return false;
+    return true;
+}
+
+} // namespace
+
+std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& target) {
+    const double point_bytes = 2.0 * static_cast<double>(scalar_bytes(task.arithmetic()));
+    const bool backward = task.work == Task::Work::c2r;
+    const auto points_of = [&](size_t from, size_t to) {
+        double points = 1;
+        for (size_t position = from; position < to; ++position)
+            points *=
+                tile_points(task.lengths[task.axes[position]], task.is_real() && position == 0);
+        return points;
+    };
+
+    // The "fast" part takes the axes before `position` and `share` of that one. It comes first,
+    // except in c2r, which has to end with the halved axis.
+    std::vector<LikelyCut> cuts;
+    for (size_t position = 0; position < task.axes.size(); ++position) {
+        const int axis = task.axes[position];
+        const int64_t n = task.lengths[axis];
+        const bool halved = task.is_real() && position == 0;
+        for (const int64_t share : divisors(n)) {
+            const bool splits = share < n;
+            if (share == 1 && n > 1) continue;
+            if (splits ? halved && task.axes.size() > 1 : position + 1 == task.axes.size())
+                continue;
+
+            const double fast = points_of(0, position) * tile_points(share, halved);
+            const double slow =
+                tile_points(n / share, false) * points_of(position + 1, task.axes.size());
+            const bool rows = (position > 0 || !splits) && starts_with_rows(task);
+            // A folded spectrum cannot be folded again, so the real part of a split is one pass.
+            const bool fast_is_single = backward || task.filter || (halved && splits);
+            const int others = task.filter ? (passes - 1) / 2 : passes - 1;
+            const auto tile_of = [&](double points, int count, bool in_rows) {
+                return std::pow(points * (in_rows ? point_bytes / wanted_run : 1), 1.0 / count) *
+                       wanted_run;
+            };
+            const double tile =
+                std::max(tile_of(fast, fast_is_single ? 1 : others, rows),
+                         tile_of(slow, fast_is_single ? others : 1, task.filter.has_value()));
+            if (tile > 2.0 * static_cast<double>(target.max_lds)) continue;
+
+            Cut cut;
+            const auto at = task.axes.begin() + static_cast<int64_t>(position);
+            if (backward)
+                cut.first.assign(at + 1, task.axes.end());
+            else
+                cut.first.assign(task.axes.begin(), splits ? at : at + 1);
+            if (splits) {
+                cut.split_axis = axis;
+                cut.split_length = backward && !halved ? n / share : share;
+            }
+            // A whole axis saves the twiddle and often the work buffer, so favour it.
+            cuts.push_back({cut, fast_is_single != backward, splits ? tile : tile / 4});
+        }
+    }
+    std::ranges::stable_sort(cuts, {}, &LikelyCut::tile_bytes);
+    return cuts;
+}
+
+Cut cut_off_fastest_axis(const Task& task) {
+    if (task.work == Task::Work::c2r) return {.first = {task.axes.begin() + 1, task.axes.end()}};
+    return {.first = {task.axes[0]}};
+}
+
+} // namespace solfft

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kernel-generator/target.h"
+#include "plan/recipe.h"
+#include "plan/task.h"
+
+namespace solfft {
+
+/// A cut that sets one pass apart from the rest of a task.
+struct LikelyCut {
+    Cut cut;
+    bool sets_apart_first; ///< else the single pass is the last
+    double tile_bytes;     ///< the largest tile that a pass would need, to have runs of 64 bytes
+};
+
+/// The cuts that could finish a task in exactly `passes`, those with the smallest tiles first.
+std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& target);
+
+/// The cut that sets apart the fastest axis, whole.
+Cut cut_off_fastest_axis(const Task& task);
+
+} // namespace solfft

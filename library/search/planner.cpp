@@ -1,0 +1,98 @@
+#include "search/planner.h"
+
+#include "search/factors.h"
+#include "search/search.h"
+#include "support/arithmetic.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace solfft {
+namespace {
+
+/// The model's time for a whole recipe, now that its buffers are known.
+double expected_us(const Problem& problem, const Chain& chain, const Target& target) {
+    constexpr double price_of_work_buffer = 1.02;
+    const std::vector<double> times = launch_times_us(problem, chain, target);
+    return std::reduce(times.begin(), times.end()) *
+           (chain.route.total_bytes() > 0 ? price_of_work_buffer : 1);
+}
+
+/// The same recipe with a launch for each pass, which spares the counters in the work buffer.
+void separate_launches(Recipe& recipe) {
+    if (auto* cut = std::get_if<Cut>(&recipe.rule)) cut->lag_bytes = 0;
+    std::ranges::for_each(recipe.children, separate_launches);
+}
+
+} // namespace
+
+Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_bytes) {
+    constexpr size_t breadth = 8;
+    constexpr size_t finalists = 3;
+    constexpr double hopeless = 1.3;
+    const Problem problem = canonical(given);
+    if (batch(problem) == 0) return build_plan(problem, {}, target);
+
+    const Search search(problem, target);
+    std::vector<RatedRecipe> rated;
+    int64_t least_work = any_work_size;
+    double best_glance = 0;
+    for (const RatedRecipe& shape : search.shapes(breadth)) {
+        if (rated.size() == finalists || (!rated.empty() && shape.us > hopeless * best_glance))
+            break;
+        const int64_t work = make_chain(problem, shape.recipe).route.total_bytes();
+        least_work = std::min(least_work, work);
+        if (work > max_work_bytes) continue;
+        if (rated.empty()) best_glance = shape.us;
+        const std::vector<RatedRecipe> tuned = search.tuned(shape.recipe, Effort::plan, 1);
+        const Recipe& recipe = tuned.empty() ? shape.recipe : tuned.front().recipe;
+        rated.push_back({recipe, expected_us(problem, make_chain(problem, recipe), target)});
+    }
+    if (least_work == any_work_size)
+        throw Error(Status::unsupported, "no plan fits the limits of {}", target.arch);
+    if (rated.empty())
+        throw Error(Status::work_buffer_too_small,
+                    "the work buffer is capped at {} bytes, but this problem needs at least {}",
+                    max_work_bytes, least_work);
+
+    Recipe best = std::ranges::min_element(rated, {}, &RatedRecipe::us)->recipe;
+    Plan plan = build_plan(problem, best, target);
+    if (plan.work_bytes <= max_work_bytes) return plan;
+    separate_launches(best);
+    return build_plan(problem, best, target);
+}
+
+std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target, size_t count) {
+    constexpr size_t breadth = 16;
+    // Each shape's later tunings are marked down, so that the list is spread over the shapes.
+    constexpr double markdown = 0.03;
+    const Problem problem = canonical(given);
+    if (batch(problem) == 0) return {};
+
+    const Search search(problem, target);
+    std::vector<RatedRecipe> shapes = search.shapes(breadth);
+    shapes.resize(std::min(shapes.size(), std::max<size_t>(2, count / 2)));
+    std::vector<RatedRecipe> rated;
+    for (const RatedRecipe& shape : shapes) {
+        double handicap = 1;
+        for (RatedRecipe& option : search.tuned(shape.recipe, Effort::tune, count)) {
+            option.us = handicap * expected_us(problem, make_chain(problem, option.recipe), target);
+            handicap += markdown;
+            if (std::ranges::find(rated, option.recipe, &RatedRecipe::recipe) == rated.end())
+                rated.push_back(std::move(option));
+        }
+    }
+    std::ranges::stable_sort(rated, {}, &RatedRecipe::us);
+    std::vector<Recipe> recipes;
+    for (size_t i = 0; i < std::min(count, rated.size()); ++i)
+        recipes.push_back(std::move(rated[i].recipe));
+    return recipes;
+}
+
+int64_t next_fast_length(int64_t n, bool real) {
+    const int64_t multiple = real ? 2 : 1;
+    return multiple * next_smooth(ceil_div(n, multiple), {2, 3, 5, 7});
+}
+
+} // namespace solfft

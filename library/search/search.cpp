@@ -1,0 +1,194 @@
+#include "search/search.h"
+
+#include "plan/rules.h"
+#include "search/cuts.h"
+#include "search/factors.h"
+#include "support/arithmetic.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+namespace solfft {
+namespace {
+
+constexpr int max_passes = 9;
+constexpr size_t inner_breadth = 3;
+
+std::vector<RatedRecipe> fastest_first(std::vector<RatedRecipe> options) {
+    std::ranges::stable_sort(options, {}, &RatedRecipe::us);
+    return options;
+}
+
+void add_child(RatedRecipe& parent, const RatedRecipe& child) {
+    parent.recipe.children.push_back(child.recipe);
+    parent.us += child.us;
+}
+
+/// The best `count`, where each is marked down for those before it that share its factors or its
+/// tile. The model is least sure across those, so they are what is worth timing.
+std::vector<RatedTuning> varied(std::vector<RatedTuning> rated, size_t count) {
+    constexpr double markdown = 1.02;
+    std::vector<RatedTuning> chosen;
+    std::vector<double> score;
+    for (const RatedTuning& entry : rated)
+        score.push_back(entry.us);
+    while (chosen.size() < std::min(count, rated.size())) {
+        const auto best = std::ranges::min_element(score) - score.begin();
+        const Tuning& taken = chosen.emplace_back(rated[best]).tuning;
+        score[best] = std::numeric_limits<double>::infinity();
+        for (size_t i = 0; i < rated.size() && chosen.size() < count; ++i) {
+            const bool same_factors = rated[i].tuning.axes == taken.axes;
+            const bool same_tile = rated[i].tuning.tile == taken.tile;
+            score[i] *= (same_factors ? markdown : 1) * (same_tile ? markdown : 1);
+            if (same_factors && same_tile && rated[i].tuning.threads == taken.threads)
+                score[i] *= 1.2;
+        }
+    }
+    return chosen;
+}
+
+} // namespace
+
+Search::Search(const Problem& problem, const Target& target)
+    : root_(root_task(problem)), model_(target, footprint(problem, 0)) {}
+
+std::vector<RatedRecipe> Search::shapes(size_t breadth) const { return shapes(root_, breadth); }
+
+std::vector<RatedRecipe> Search::tuned(const Recipe& shape, Effort effort, size_t count) const {
+    return tuned(root_, shape, effort, count);
+}
+
+/// The data must be too much for L2, and one transform little enough to wait there.
+bool Search::gains_from_one_launch(const Task& task) const {
+    const std::vector<int64_t> lengths = task.complex_lengths();
+    const int64_t point_bytes = 2 * scalar_bytes(task.arithmetic());
+    int64_t group_bytes = point_bytes;
+    for (const int axis : task.axes)
+        group_bytes *= lengths[axis];
+    const int64_t l2_bytes = model_.target().l2_bytes;
+    return !task.filter && group_bytes <= l2_bytes / 5 &&
+           product(lengths) * point_bytes > l2_bytes / 2;
+}
+
+std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut, Effort effort,
+                                               size_t count) const {
+    const std::vector<Task> parts = apply_rule(task, cut);
+    if (!parts[0].outermost) return {};
+    std::map<int, std::array<std::vector<RatedTuning>, 2>> by_threads;
+    for (const int part : {0, 1})
+        for (RatedTuning& entry : rated_tunings(parts[part], model_, effort))
+            by_threads[entry.tuning.threads][part].push_back(std::move(entry));
+
+    const size_t each = effort == Effort::glance ? 2 : 5;
+    std::vector<RatedRecipe> options;
+    for (auto& [threads, lists] : by_threads) {
+        const std::vector<RatedTuning> seconds = varied(std::move(lists[1]), each);
+        for (RatedTuning first : varied(std::move(lists[0]), each))
+            for (const RatedTuning& second : seconds) {
+                RatedRecipe option{
+                    {cut, {{first.tuning}, {second.tuning}}},
+                    model_.launch_us(std::array{first.launched(), second.launched()})};
+                for (Recipe& child : option.recipe.children) // leave L2 to the array between them
+                    std::get<Tuning>(child.rule).streaming = true;
+                options.push_back(std::move(option));
+            }
+    }
+    options = fastest_first(std::move(options));
+    options.resize(std::min(options.size(), count));
+    return options;
+}
+
+std::vector<RatedRecipe> Search::tuned(const Task& task, const Recipe& shape, Effort effort,
+                                       size_t count) const {
+    std::vector<RatedRecipe> options;
+    if (std::holds_alternative<Tuning>(shape.rule)) {
+        for (const RatedTuning& entry : varied(rated_tunings(task, model_, effort), count))
+            options.push_back({{entry.tuning}, entry.us});
+        return options;
+    }
+    if (const auto* cut = std::get_if<Cut>(&shape.rule); cut != nullptr && cut->lag_bytes > 0)
+        return in_one_launch(task, *cut, effort, count);
+
+    const std::vector<Task> parts = apply_rule(task, shape.rule);
+    std::vector<std::vector<RatedRecipe>> children;
+    size_t most = 0;
+    for (size_t part = 0; part < parts.size(); ++part) {
+        if (children.emplace_back(tuned(parts[part], shape.children[part], effort, count)).empty())
+            return {};
+        most = std::max(most, children.back().size());
+    }
+    options.assign(most, {{shape.rule}, 0});
+    for (size_t rank = 0; rank < most; ++rank)
+        for (const std::vector<RatedRecipe>& child : children)
+            add_child(options[rank], child[rank % child.size()]);
+    return options;
+}
+
+std::vector<RatedRecipe> Search::in_passes(const Task& task, int passes, size_t breadth) const {
+    if (passes == 1) return tuned(task, Recipe{}, Effort::glance, 1);
+    std::vector<RatedRecipe> options;
+    if (task.filter && passes % 2 == 0) return options;
+    size_t taken = 0;
+    for (LikelyCut& likely : likely_cuts(task, passes, model_.target())) {
+        const std::vector<Task> parts = apply_rule(task, likely.cut);
+        const size_t rest = likely.sets_apart_first ? 1 : 0;
+        RatedRecipe option{{likely.cut}, 0};
+        for (size_t part = 0; part < parts.size(); ++part) {
+            const int share = part == rest ? passes - static_cast<int>(parts.size()) + 1 : 1;
+            const std::vector<RatedRecipe> child = in_passes(parts[part], share, inner_breadth);
+            if (child.empty()) break;
+            add_child(option, child.front());
+        }
+        if (option.recipe.children.size() < parts.size()) continue;
+        options.push_back(std::move(option));
+        if (passes == 2 && gains_from_one_launch(task)) {
+            likely.cut.lag_bytes = model_.target().l2_bytes / 5;
+            std::ranges::move(in_one_launch(task, likely.cut, Effort::glance, 1),
+                              std::back_inserter(options));
+        }
+        if (++taken == breadth) break;
+    }
+    return fastest_first(std::move(options));
+}
+
+/// Adds the rule with the best recipe for each of its children.
+void Search::offer(const Task& task, const Rule& rule, std::vector<RatedRecipe>& options) const {
+    RatedRecipe option{{rule}, 0};
+    for (const Task& part : apply_rule(task, rule)) {
+        const std::vector<RatedRecipe> child = shapes(part, inner_breadth);
+        if (child.empty()) return;
+        add_child(option, child.front());
+    }
+    options.push_back(std::move(option));
+}
+
+std::vector<RatedRecipe> Search::shapes(const Task& task, size_t breadth) const {
+    // One more pass than the fewest can win, by its smaller tiles or its more numerous blocks.
+    std::vector<RatedRecipe> options = in_passes(task, 1, breadth);
+    int64_t bytes = 2 * scalar_bytes(task.arithmetic());
+    for (const int axis : task.axes)
+        bytes *= task.lengths[axis];
+    if (!options.empty() && bytes <= 16 << 10) return options;
+    for (int passes = 2; passes <= max_passes; ++passes) {
+        const bool is_extra = !options.empty();
+        std::ranges::move(in_passes(task, passes, is_extra ? (breadth + 1) / 2 : breadth),
+                          std::back_inserter(options));
+        if (is_extra) break;
+    }
+
+    // These two always lead somewhere, and the first needs no work buffer even in place.
+    const int64_t n = task.lengths[task.axes[0]];
+    if (task.axes.size() > 1) {
+        offer(task, cut_off_fastest_axis(task), options);
+    } else if (largest_prime_factor(n) > largest_direct_prime || options.empty()) {
+        if (task.is_real())
+            offer(task, n % 2 == 0 ? Rule(HalfLength{}) : Rule(AsComplex{}), options);
+        else if (!task.filter)
+            for (const int64_t padded : bluestein_lengths(n))
+                offer(task, Bluestein{padded}, options);
+    }
+    return fastest_first(std::move(options));
+}
+
+} // namespace solfft

@@ -1,0 +1,165 @@
+#include "search/tunings.h"
+
+#include "kernel-generator/schedule.h"
+#include "plan/single_pass.h"
+#include "search/factors.h"
+#include "support/arithmetic.h"
+
+#include <algorithm>
+#include <set>
+
+namespace solfft {
+namespace {
+
+std::vector<int> radix_caps(const Task& task, Effort effort) {
+    const bool wide = task.arithmetic() == Precision::f64;
+    if (effort == Effort::glance) return {wide ? 16 : 20};
+    if (effort == Effort::plan) return wide ? std::vector{10, 16, 21} : std::vector{10, 16, 21, 32};
+    return wide ? std::vector{6, 8, 10, 12, 16, 21, 28}
+                : std::vector{8, 10, 12, 16, 21, 28, 32, 42};
+}
+
+/// Factors for every axis, and the points that steps on different axes may join up to.
+std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effort effort) {
+    const int64_t max_points = target.max_lds / (2 * scalar_bytes(task.arithmetic()));
+    std::vector<std::vector<int64_t>> lengths;
+    size_t variants = 1;
+    for (size_t position = 0; position < task.axes.size(); ++position) {
+        const int64_t n = transformed_length(task, position);
+        if (n > max_points + 1) return {};
+        lengths.push_back(task.filter ? std::vector{n} : working_lengths(n, task.axes.size() == 1));
+        variants = std::max(variants, lengths.back().size());
+    }
+
+    std::set<std::vector<AxisTuning>> seen;
+    std::vector<Tuning> choices;
+    for (size_t variant = 0; variant < variants; ++variant)
+        for (const int cap : radix_caps(task, effort))
+            for (const bool reversed : {false, true}) {
+                if (reversed && effort != Effort::tune) continue;
+                Tuning tuning{.derived_twiddles = true,
+                              .joined_points = task.axes.size() > 1 ? cap : 0};
+                int64_t points = 1;
+                for (const std::vector<int64_t>& options : lengths) {
+                    const int64_t length = options[std::min(variant, options.size() - 1)];
+                    points = std::min(points * length, max_points + 1);
+                    std::vector<int> factors = balanced_factors(length, cap);
+                    // Put the small radices where two axes meet, since there they may be joined.
+                    const bool runs_later = tuning.axes.empty() == (task.work == Task::Work::c2r);
+                    if ((runs_later && lengths.size() > 1) != reversed)
+                        std::ranges::reverse(factors);
+                    tuning.axes.push_back({std::move(factors)});
+                }
+                if (points <= max_points &&
+                    (seen.insert(tuning.axes).second || task.axes.size() > 1))
+                    choices.push_back(std::move(tuning));
+            }
+    return choices;
+}
+
+/// Widths from the least that keeps a block busy to the most that helps.
+std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Target& target,
+                              Effort effort) {
+    const std::vector<bool> transformed = transformed_dims(pass);
+    int64_t loops = 1;
+    for (int dim = 0; dim < std::ssize(pass.lengths); ++dim)
+        if (!transformed[dim] && dim != pass.outermost) loops *= pass.lengths[dim];
+    const int64_t point_bytes = 2 * scalar_bytes(pass.arithmetic());
+    int64_t bytes = point_bytes;
+    for (const AxisTuning& axis : tuning.axes)
+        bytes *= product(axis.factors);
+    int64_t columns = 1; // the length of a loop that is contiguous in memory, if there is one
+    for (const Port* port : {&pass.load, &pass.store})
+        if (const auto dims = dims_by_stride(pass, *port); !dims.empty() && !transformed[dims[0]])
+            columns = std::max(columns, pass.lengths[dims[0]]);
+
+    const int64_t to_fill_units = std::max<int64_t>(1, loops / (int64_t{2} * target.units));
+    const int64_t wanted = std::max((40 << 10) / bytes, columns > 1 ? 256 / point_bytes : 1);
+    const int64_t most = std::max<int64_t>(1, std::min({loops, target.max_lds / bytes, wanted}));
+    const int64_t least =
+        std::min({most, std::max(ceil_div(4 << 10, bytes), columns > 1 ? 32 / point_bytes : 1),
+                  std::max<int64_t>(to_fill_units, columns > 1 ? 2 : 1)});
+
+    std::set<int64_t> widths;
+    for (int64_t power = 1; power <= most; power *= 2) {
+        widths.insert(power);
+        if (effort == Effort::glance) continue;
+        widths.insert(power * 3 / 2);
+        if (effort == Effort::tune) widths.insert({power * 5 / 4, power * 7 / 4});
+        if (columns > power)
+            widths.insert(ceil_div(columns, ceil_div(columns, power))); // no tile nearly empty
+    }
+    if (most == loops) widths.insert(most);
+    std::vector<int> chosen;
+    for (const int64_t width : widths)
+        if (width <= most && (width >= least || 2 * width > most))
+            chosen.push_back(static_cast<int>(width));
+    return chosen;
+}
+
+/// Numbers of threads that give the sweep with the largest butterflies a whole number of rounds.
+std::set<int> thread_choices(const Workload& workload, const Task& task, const Target& target) {
+    if (task.outermost) return {128, 256, 384, 512};
+    std::set<int> choices;
+    int64_t items = INT64_MAX;
+    for (const SweepLoad& sweep : workload.sweeps)
+        items = std::min(items, sweep.items);
+    const auto offer = [&](int64_t threads) {
+        choices.insert(static_cast<int>(
+            std::min<int64_t>(round_up(threads, target.wavefront), target.max_threads)));
+    };
+    for (const int rounds : {1, 2, 3, 4, 6})
+        offer(ceil_div(items, rounds));
+    for (const SweepLoad& sweep : workload.sweeps)
+        offer(std::min(sweep.items, 2 * items));
+    return choices;
+}
+
+void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& model,
+          std::vector<RatedTuning>& rated) {
+    constexpr int64_t max_points = 64; // for each thread; compile time grows with it
+    tuning.threads = model.target().wavefront;
+    const auto workload = std::make_shared<const Workload>(workload_of(pass, tuning));
+    const SweepLoad& first = workload->sweeps.front();
+    for (const int threads : thread_choices(*workload, task, model.target())) {
+        tuning.threads = threads;
+        tuning.resident_blocks = resident_blocks(*workload, threads, model.target());
+        if (tuning.resident_blocks == 0 ||
+            ceil_div(first.items, threads) * first.points > max_points)
+            continue;
+        RatedTuning& entry = rated.emplace_back(RatedTuning{tuning, workload});
+        const LaunchedLoad launched = entry.launched();
+        entry.us = model.launch_us({&launched, 1});
+    }
+
+    // Where neighbouring threads would be far apart in memory, try going through LDS.
+    const auto scatters = [](const Traffic& traffic) {
+        return traffic.wave_run < 64 && traffic.run >= 2 * traffic.wave_run;
+    };
+    if (tuning.axes.empty() || !tuning.direct_load || !tuning.direct_store) return;
+    for (const auto& [stages_load, stages_store] :
+         {std::pair{true, false}, {false, true}, {true, true}})
+        if ((!stages_load || scatters(workload->load)) &&
+            (!stages_store || scatters(workload->store))) {
+            tuning.direct_load = !stages_load;
+            tuning.direct_store = !stages_store;
+            rate(pass, tuning, task, model, rated);
+        }
+}
+
+} // namespace
+
+std::vector<RatedTuning> rated_tunings(const Task& task, const CostModel& model, Effort effort) {
+    std::vector<RatedTuning> rated;
+    for (Tuning& tuning : factor_choices(task, model.target(), effort)) {
+        const Pass pass = single_pass(task, tuning.axes);
+        for (const int tile : tile_choices(pass, tuning, model.target(), effort)) {
+            tuning.tile = tile;
+            rate(pass, effective_tuning(pass, tuning, model.target()), task, model, rated);
+        }
+    }
+    std::ranges::stable_sort(rated, {}, &RatedTuning::us);
+    return rated;
+}
+
+} // namespace solfft

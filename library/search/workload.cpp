@@ -1,0 +1,165 @@
+#include "search/workload.h"
+
+#include "kernel-generator/butterfly.h"
+#include "kernel-generator/lds_layout.h"
+#include "support/arithmetic.h"
+#include "support/overloaded.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace solfft {
+namespace {
+
+constexpr double complex_product = 4; ///< instructions
+
+int cached_butterfly_instructions(int64_t radix) {
+    static const auto counts = [] {
+        std::array<int, 129> all{};
+        for (int r = 1; r < std::ssize(all); ++r)
+            all[r] = butterfly_instructions(r);
+        return all;
+    }();
+    return counts.at(radix);
+}
+
+void add_operation(SweepLoad& load, const Operation& operation, const Schedule& schedule,
+                   const Tuning& tuning) {
+    const auto points = static_cast<double>(load.points);
+    if (const auto* step = std::get_if<RadixStep>(&operation.work)) {
+        const int64_t radix = schedule.digits[step->digit].n;
+        const double butterflies = points / static_cast<double>(radix);
+        load.arithmetic += butterflies * cached_butterfly_instructions(radix);
+        if (step->earlier.empty()) return;
+        const auto twiddles = static_cast<double>(radix - 1);
+        const double looked_up = tuning.derived_twiddles ? std::min(2.0, twiddles) : twiddles;
+        load.arithmetic += complex_product * (butterflies * twiddles + twiddles - looked_up);
+        load.lookups += looked_up;
+        return;
+    }
+    const auto add = [&](double products, double lookups) {
+        load.arithmetic += complex_product * products;
+        load.lookups += lookups;
+    };
+    std::visit(Overloaded{
+                   [&](const Mirror& mirror) {
+                       if (mirror.kind != Mirror::Kind::unfold) add(2 * points, 1);
+                   },
+                   [&](const Twiddle& twiddle) {
+                       if (twiddle.n <= 256) return add(points, points / 2);
+                       add(2.5 * points + 3, twiddle.n <= 65536 ? 12 : 18);
+                       load.indexing += 20;
+                   },
+                   [&](const Multiply&) { add(points, points); },
+                   [&](const RaderProduct&) { add(points + 1, points); },
+                   [](const auto&) {},
+               },
+               std::get<Stage>(operation.work));
+}
+
+/// The contiguous bytes that nested (count, stride in bytes) loops cover from their start.
+int64_t contiguous_bytes(const std::vector<std::pair<int64_t, int64_t>>& loops,
+                         int64_t element_bytes) {
+    int64_t run = element_bytes;
+    for (const auto& [count, stride] : loops) {
+        if (count > 1 && stride != run) break;
+        run *= count;
+    }
+    return run;
+}
+
+Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& sweep,
+                   const TileState& state) {
+    constexpr int64_t line_bytes = 128;
+    constexpr int64_t page_bytes = 2 << 20;
+    const int64_t scalar = scalar_bytes(port.precision);
+    const bool paired = port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
+    const int64_t element = paired ? 2 * scalar : scalar;
+
+    std::vector<std::pair<int64_t, int64_t>> tile;
+    int64_t points = 1;
+    for (size_t dim = 0; dim < state.lengths.size(); ++dim) {
+        const int64_t count = schedule.transformed[dim] ? state.lengths[dim] : schedule.widths[dim];
+        tile.emplace_back(count, port.strides[dim] * scalar);
+        points *= count;
+    }
+    std::ranges::sort(tile, {}, [](const auto& loop) { return loop.second; });
+    const int64_t run = contiguous_bytes(tile, element);
+
+    int64_t alignment = std::gcd(line_bytes, run);
+    double pages = 1;
+    for (size_t dim = 0; dim < state.lengths.size(); ++dim)
+        if (state.lengths[dim] > 1 && port.strides[dim] * scalar > run)
+            alignment = std::gcd(alignment, port.strides[dim] * scalar);
+    for (const auto& [count, stride] : tile)
+        pages *= std::clamp(static_cast<double>(count * stride) / page_bytes, 1.0,
+                            static_cast<double>(count));
+
+    std::vector<std::pair<int64_t, int64_t>> threads;
+    for (const Counter& counter : sweep.lanes.front().counters)
+        threads.emplace_back(counter.n, port.strides[counter.dim] * scalar *
+                                            (counter.digit ? state.weights[*counter.digit] : 1));
+
+    double bytes =
+        static_cast<double>(points * scalar) * (port.imaginary == Imaginary::absent ? 1 : 2);
+    if (port.bound) { // only the part below the bound moves
+        int64_t reach = 1;
+        for (size_t dim = 0; dim < state.lengths.size(); ++dim)
+            reach += (state.lengths[dim] - 1) * port.bound->index[dim];
+        bytes *= std::min(1.0, static_cast<double>(port.bound->limit) / static_cast<double>(reach));
+    }
+    return {.bytes = bytes,
+            .run = static_cast<double>(run),
+            .wave_run = static_cast<double>(contiguous_bytes(threads, element)),
+            .alignment = static_cast<double>(port.fold ? element : alignment),
+            .element_bytes = static_cast<double>(element),
+            .pages = pages};
+}
+
+} // namespace
+
+Workload workload_of(const Pass& pass, const Tuning& tuning) {
+    const Schedule schedule = make_schedule(pass, tuning);
+    const Sweep& first = schedule.sweeps.front();
+    const Sweep& last = schedule.sweeps.back();
+    Workload workload{.load = traffic_of(pass.load, schedule, first, first.before),
+                      .store = traffic_of(pass.store, schedule, last, last.after),
+                      .blocks = schedule.blocks(),
+                      .point_bytes = 2 * scalar_bytes(pass.arithmetic())};
+    workload.lds_bytes =
+        dense_layout(schedule).size * workload.point_bytes / (tuning.half_lds ? 2 : 1);
+    for (const int dim : schedule.block_order)
+        workload.fill *= static_cast<double>(schedule.ranges[dim]) /
+                         static_cast<double>(schedule.tiles(dim) * schedule.widths[dim]);
+
+    int64_t live_points = 0;
+    for (const Sweep& sweep : schedule.sweeps) {
+        SweepLoad load{.items = 1, .points = sweep.points};
+        for (const Lane& lane : sweep.lanes) {
+            load.items *= lane.items;
+            for (const Counter& counter : lane.counters)
+                load.indexing += counter.digit ? 3 : 6;
+        }
+        for (const Operation& operation : sweep.operations)
+            add_operation(load, operation, schedule, tuning);
+        const auto points = static_cast<double>(sweep.points);
+        load.lds_accesses = points * ((&sweep == &first ? 0 : 1) + (&sweep == &last ? 0 : 1));
+        if (sweep.order) { // scattered, so about three threads meet in a bank
+            load.lds_accesses *= 2.5;
+            load.lookups += points / 2;
+            load.indexing += 8 * points;
+        }
+        if ((&sweep == &first && pass.load.fold) || (&sweep == &last && pass.store.fold))
+            load.indexing += 8 * points;
+        workload.sweeps.push_back(load);
+        // A large prime's butterfly keeps its inputs until its last output is made.
+        const bool has_large_prime = largest_prime_factor(sweep.points) > 7;
+        live_points =
+            std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) + 3);
+    }
+    workload.registers = static_cast<int>(round_up(live_points * workload.point_bytes / 4 + 18, 8));
+    return workload;
+}
+
+} // namespace solfft

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "kernel-generator/generator.h"
+
+namespace solfft {
+
+/// What a thread does in one round of a sweep, and how many such rounds a block has in all.
+struct SweepLoad {
+    int64_t items = 0;
+    int64_t points = 0;
+    double arithmetic = 0; ///< floating-point instructions
+    double indexing = 0;   ///< integer instructions
+    double lds_accesses = 0;
+    double lookups = 0; ///< of tables, counted by how many cache lines a wavefront touches
+};
+
+/// How a block meets global memory on one side.
+struct Traffic {
+    double bytes = 0;
+    double run = 0;       ///< contiguous bytes in the tile
+    double wave_run = 0;  ///< contiguous bytes under neighbouring threads
+    double alignment = 0; ///< of runs, up to a cache line
+    double element_bytes = 0;
+    double pages = 0; ///< of 2 MiB, that the tile is spread over
+};
+
+/// What a pass asks of a device, counted from its schedule. It holds for any number of threads.
+struct Workload {
+    std::vector<SweepLoad> sweeps;
+    Traffic load, store;
+    int64_t blocks = 0;
+    double fill = 1; ///< the share of tiles that is within the array
+    int64_t lds_bytes = 0;
+    int64_t point_bytes = 0;
+    int registers = 0; ///< that a thread needs so as not to spill
+};
+
+Workload workload_of(const Pass& pass, const Tuning& tuning);
+
+} // namespace solfft
