@@ -10,6 +10,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/split.hpp>
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
@@ -148,12 +150,12 @@ const BuiltinMap* find_builtin_map(std::string_view name) {
 }
 
 std::shared_ptr<const SolutionMap> open_map(const std::string& name) {
-    std::error_code ignored; // reading the file gives the better message
-    if (fs::exists(name, ignored) || ignored) {
+    if (struct stat file{}; stat(name.c_str(), &file) == 0 || errno != ENOENT) {
+        // Saving makes a new inode, which tells two files apart within one tick of the clock.
         const std::string stamp =
-            fmt::format("{} {}", fs::last_write_time(name, ignored).time_since_epoch().count(),
-                        fs::file_size(name, ignored));
-        return remembered(fs::absolute(name, ignored), stamp, [&] { return read_map_file(name); });
+            fmt::format("{} {} {} {}.{}", file.st_dev, file.st_ino, file.st_size,
+                        file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
+        return remembered(name, stamp, [&] { return read_map_file(name); });
     }
     if (const BuiltinMap* builtin = find_builtin_map(name)) return open_builtin(*builtin);
     std::vector<std::string> names;
