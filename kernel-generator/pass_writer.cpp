@@ -208,12 +208,12 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
     else
         writer.write_in_place(points_in_flight(tuned, target));
 
-    return {fmt::format("\n// Lengths {3}, in tiles of {4}.\n"
+    return {fmt::format("\n// A tile is {3}.\n"
                         "DEVICE void {0}(const {1}* in, const {1}* in_imag, {2}* out, {2}* "
-                        "out_imag, const char* tables, int block) {{\n{5}}}\n",
+                        "out_imag, const char* tables, int block) {{\n{4}}}\n",
                         name, scalar_type(pass.load.precision, unit),
-                        scalar_type(pass.store.precision, unit), fmt::join(pass.lengths, " x "),
-                        fmt::join(schedule.widths, " x "), code.source()),
+                        scalar_type(pass.store.precision, unit), fmt::join(schedule.widths, " x "),
+                        code.source()),
             schedule.blocks(), twiddle_bytes + layout.size * element_bytes};
 }
 

@@ -1,0 +1,1 @@
+solfft_test(plan SOURCES buffers_test.cpp planner_test.cpp USES solfft_test_support solfft_search)

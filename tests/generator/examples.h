@@ -1,0 +1,103 @@
+#pragma once
+
+#include "plan/plan.h"
+
+#include <gtest/gtest.h>
+
+namespace solfft {
+
+/// A small problem, and a recipe that makes one kind of kernel for it.
+struct Example {
+    std::string name;
+    Problem problem;
+    Recipe recipe;
+};
+
+inline void PrintTo(const Example& example, std::ostream* out) {
+    *out << describe(example.recipe);
+} // NOLINT(readability-identifier-naming)
+
+inline Problem shaped(Kind kind, const std::vector<int64_t>& lengths, int64_t batch,
+                      Precision precision = Precision::f32) {
+    return packed({.kind = kind,
+                   .sign = kind == Kind::c2r ? Sign::backward : Sign::forward,
+                   .precision = precision},
+                  lengths, batch);
+}
+
+/// One of each kind. Rounds are ragged and the last tile is partial wherever they can be.
+inline std::vector<Example> examples() {
+    using enum Kind;
+    const auto pass = [](std::vector<AxisTuning> axes, int tile, int threads, Tuning flags = {}) {
+        flags.axes = std::move(axes);
+        flags.tile = tile;
+        flags.threads = threads;
+        return Recipe{flags};
+    };
+    const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
+    return {
+        {"rows", shaped(c2c, {100}, 7, Precision::f64), pass({{{5, 4, 5}, 25}}, 3, 75)},
+        {"staged", shaped(c2c, {17}, 70),
+         pass({{{17}}}, 32, 32, {.direct_load = false, .direct_store = false})},
+        {"half_lds", shaped(c2c, {210}, 5), pass({{{7, 6, 5}, 14}}, 2, 28, {.half_lds = true})},
+        {"post", shaped(r2c, {60}, 9), pass({{{6, 5}}}, 4, 32)},
+        {"pre", shaped(c2r, {48}, 9), pass({{{4, 6}}}, 4, 32)},
+        {"odd_real", shaped(r2c, {15, 6}, 3), pass({{{5, 3}}, {{2, 3}}}, 2, 32, fast)},
+        {"odd_hermitian", shaped(c2r, {15, 6}, 3), pass({{{5, 3}}, {{2, 3}}}, 2, 32, fast)},
+        {"joined_real_plane", shaped(r2c, {24, 20}, 2), pass({{{4, 3}}, {{4, 5}}}, 1, 32, fast)},
+        {"joined_hermitian_plane", shaped(c2r, {24, 20}, 2),
+         pass({{{4, 3}}, {{5, 4}}}, 1, 32, fast)},
+        {"rader", shaped(c2c, {97}, 5, Precision::f64), pass({{{12, 8}}}, 2, 32, fast)},
+        {"rader_post", shaped(r2c, {74}, 5), pass({{{6, 6}}}, 2, 32)},
+        {"rader_pre", shaped(c2r, {74}, 5), pass({{{6, 6}}}, 2, 32)},
+        {"rader_hermitian", shaped(c2r, {37}, 5), pass({{{6, 6}}}, 2, 32)},
+        {"bluestein", shaped(c2c, {83}, 5, Precision::f64), pass({{{7, 4, 6}}}, 2, 32, fast)},
+        {"bluestein_plane", shaped(r2c, {38, 23}, 2), pass({{{8, 5}}, {{6, 8}}}, 1, 64, fast)},
+        {"bluestein_hermitian_plane", shaped(c2r, {38, 23}, 2), pass({{{8, 5}}, {{6, 8}}}, 1, 64)},
+        {"half_precision", shaped(c2c, {64}, 5, Precision::f16), pass({{{8, 8}}}, 4, 32)},
+        {"bfloat16", shaped(r2c, {64}, 5, Precision::bf16), pass({{{8, 4}}}, 4, 32)},
+        {"columns_then_rows",
+         shaped(c2c, {1260}, 2, Precision::f64),
+         {Cut{.split_axis = 0, .split_length = 36, .order = {1, 0}},
+          {pass({{{6, 6}, 6}}, 8, 48, {.twiddles_in_lds = true, .buffer_instructions = true}),
+           pass({{{7, 5}, 7}}, 8, 56, {.direct_load = false})}}},
+        {"transposes",
+         shaped(c2c, {40, 35}, 2),
+         {Cut{.order = {1, 0}}, {Recipe{}, pass({{{8, 5}}, {{7, 5}}}, 1, 64)}}},
+        {"cut_across_axes",
+         shaped(r2c, {20, 12, 6}, 1),
+         {Cut{.first = {0}, .split_axis = 1, .split_length = 4},
+          {pass({{{5, 2}}, {{4}}}, 2, 32, fast), pass({{{3}}, {{6}}}, 8, 32, fast)}}},
+        {"shared_launch",
+         shaped(c2c, {1200}, 5),
+         {Cut{.split_axis = 0, .split_length = 40, .lag_bytes = 20000},
+          {pass({{{8, 5}}}, 8, 32, fast), pass({{{6, 5}}}, 16, 32, fast)}}},
+        {"folded_store",
+         shaped(r2c, {600}, 2),
+         {Cut{.split_axis = 0, .split_length = 40},
+          {pass({{{4, 5}}}, 4, 32), pass({{{5, 3}}}, 8, 32)}}},
+        {"folded_load",
+         shaped(c2r, {600}, 2),
+         {Cut{.split_axis = 0, .split_length = 40},
+          {pass({{{5, 3}}}, 8, 32), pass({{{4, 5}}}, 4, 32)}}},
+        {"long_bluestein",
+         shaped(c2c, {283}, 2),
+         {Bluestein{576},
+          {{Cut{.split_axis = 0, .split_length = 24},
+            {pass({{{6, 4}}}, 8, 32), pass({{{4, 6}}}, 5, 32), pass({{{8, 3}}}, 16, 32)}}}}},
+        {"separate_pass",
+         shaped(r2c, {2600}, 2),
+         {HalfLength{}, {pass({{{13, 10, 10}}}, 1, 128), Recipe{}}}},
+        {"combine_pass",
+         shaped(c2r, {90}, 30),
+         {HalfLength{}, {Recipe{}, pass({{{9, 5}}}, 4, 32)}}},
+    };
+}
+
+class EachKind : public testing::TestWithParam<Example> {};
+
+inline std::string example_name(const testing::TestParamInfo<Example>& info) {
+    return info.param.name;
+}
+
+} // namespace solfft

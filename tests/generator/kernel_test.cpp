@@ -1,0 +1,51 @@
+#include "device/compiler.h"
+#include "examples.h"
+#include "support/error.h"
+#include "support/expect_correct.h"
+
+namespace solfft {
+namespace {
+
+TEST_P(EachKind, MatchesFftw) { expect_correct(GetParam().problem, GetParam().recipe); }
+
+TEST_P(EachKind, MatchesFftwWithOnlyScalarAlignment) {
+    expect_correct(GetParam().problem, GetParam().recipe, test_device(), {.shift = 1});
+}
+
+TEST_P(EachKind, MatchesFftwInPlace) {
+    Problem problem = GetParam().problem;
+    std::vector<int64_t> lengths;
+    for (const Dim& axis : problem.axes)
+        lengths.push_back(axis.n);
+    problem.in_place = true;
+    expect_correct(packed(problem, lengths, batch(problem)), GetParam().recipe);
+}
+
+TEST_P(EachKind, CompilesForGfx90aWithinItsLds) {
+    const Target target = target_for_arch("gfx90a");
+    for (const Launch& launch :
+         build_plan(GetParam().problem, GetParam().recipe, target).launches) {
+        try {
+            const CompiledKernel compiled = compile_for(launch.kernel, target);
+            EXPECT_FALSE(compiled.code.empty());
+            EXPECT_LE(compiled.lds_bytes, 65536);
+        } catch (const Error& error) {
+            if (error.status() == Status::no_device) GTEST_SKIP() << error.what();
+            throw;
+        }
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernel, EachKind, testing::ValuesIn(examples()), example_name);
+
+TEST(Butterfly, IsDerivedForAnyRadix) {
+    for (const int radix :
+         {2, 3, 4, 8, 9, 12, 14, 15, 16, 18, 19, 25, 27, 30, 32, 36, 47, 49, 64}) {
+        Problem problem = shaped(Kind::c2c, {radix}, 40, Precision::f64);
+        problem.sign = radix % 3 == 0 ? Sign::backward : Sign::forward;
+        expect_correct(problem, {Tuning{.axes = {{{radix}}}, .tile = 8, .threads = 8}});
+    }
+}
+
+} // namespace
+} // namespace solfft

@@ -1,0 +1,49 @@
+#include "device/emulator.h"
+#include "examples.h"
+#include "support/expect_correct.h"
+
+namespace solfft {
+namespace {
+
+const std::shared_ptr<Device>& reversed_with_asan() {
+    static const auto device = open_emulator({.reversed = true, .address_sanitizer = true});
+    return device;
+}
+
+TEST_P(EachKind, IsCleanUnderAddressSanitizerWithThreadsReversed) {
+    expect_correct(GetParam().problem, GetParam().recipe, reversed_with_asan());
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernel, EachKind, testing::ValuesIn(examples()), example_name);
+
+TEST(Emulator, CatchesEachRemovedBarrier) {
+    constexpr std::string_view barrier = "__syncthreads();";
+    const std::array devices{open_emulator(), open_emulator({.reversed = true})};
+    int removed = 0;
+    for (const Example& example : examples()) {
+        if (example.name != "rows" && example.name != "half_lds") continue;
+        const Reference reference(example.problem);
+        const Plan whole = build_plan(example.problem, example.recipe, devices[0]->target());
+        const std::string& source = whole.launches[0].kernel.source;
+        for (size_t at = 0; (at = source.find(barrier, at + 1)) != std::string::npos; ++removed) {
+            Plan broken = whole;
+            broken.launches[0].kernel.source.erase(at, barrier.size());
+            EXPECT_FALSE(reference.check(Executable(broken, devices[0])).passed() &&
+                         reference.check(Executable(broken, devices[1])).passed())
+                << example.name << " does not need its barrier at " << at;
+        }
+    }
+    EXPECT_EQ(removed, 8);
+}
+
+TEST(EmulatorDeathTest, CatchesAnOverrunOfLds) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const Example example = examples().front();
+    Plan plan = build_plan(example.problem, example.recipe, reversed_with_asan()->target());
+    plan.launches[0].kernel.lds_bytes -= 16;
+    EXPECT_DEATH(Reference(example.problem).check(Executable(plan, reversed_with_asan())),
+                 "AddressSanitizer");
+}
+
+} // namespace
+} // namespace solfft

@@ -1,0 +1,103 @@
+#include "examples.h"
+#include "kernel-generator/lds_layout.h"
+#include "plan/chain.h"
+#include "support/error.h"
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+namespace solfft {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using testing::ThrowsMessage;
+
+const Target amd{.dialect = Dialect::amd, .arch = "amd"};
+
+/// The column kernel, with a large twiddle, of a split of 4096.
+Kernel column_kernel(Tuning tuning, const Target& target = amd) {
+    tuning.axes = {{{8, 8}, 8}};
+    tuning.tile = 16;
+    tuning.threads = 128;
+    const Recipe recipe{Cut{.split_axis = 0, .split_length = 64, .order = {1, 0}},
+                        {{tuning}, {tuning}}};
+    return build_plan(shaped(Kind::c2c, {4096}, 1), recipe, target).launches[0].kernel;
+}
+
+int64_t barriers(const Kernel& kernel) {
+    int64_t count = 0;
+    for (size_t at = 0; (at = kernel.source.find("__syncthreads", at + 1)) != std::string::npos;)
+        ++count;
+    return count;
+}
+
+TEST(Source, HalfLdsHalvesTheLdsForMoreBarriers) {
+    const Kernel whole = column_kernel({});
+    const Kernel half = column_kernel({.half_lds = true});
+    EXPECT_LT(half.lds_bytes, whole.lds_bytes * 0.6);
+    EXPECT_EQ(barriers(whole), 1);
+    EXPECT_EQ(barriers(half), 3);
+}
+
+TEST(Source, StagingAddsASweepAtEachEnd) {
+    EXPECT_EQ(barriers(column_kernel({.direct_load = false})), 2);
+    EXPECT_EQ(barriers(column_kernel({.direct_load = false, .direct_store = false})), 3);
+}
+
+TEST(Source, ThreeStepsKeepsThreeShortRowsOfTwiddlesInLds) {
+    const Kernel kernel = column_kernel({.twiddles_in_lds = true});
+    EXPECT_EQ(kernel.lds_bytes - column_kernel({}).lds_bytes, 3 * 16 * 8);
+    EXPECT_THAT(kernel.source, HasSubstr("= lds_twiddles["));
+}
+
+TEST(Source, BufferInstructionsAreOnlyForAmd) {
+    EXPECT_THAT(column_kernel({.buffer_instructions = true}).source,
+                HasSubstr("llvm.amdgcn.raw.buffer.load"));
+    const Target nvidia{.dialect = Dialect::nvidia};
+    EXPECT_EQ(column_kernel({.buffer_instructions = true}, nvidia).source,
+              column_kernel({}, nvidia).source);
+}
+
+TEST(Source, DoesNotDependOnABatchThatFillsItsTiles) {
+    const auto source = [](int64_t batch) {
+        const std::string text =
+            build_plan(shaped(Kind::c2c, {64}, batch),
+                       {Tuning{.axes = {{{8, 8}}}, .tile = 4, .threads = 32}}, amd)
+                .launches[0]
+                .kernel.source;
+        EXPECT_THAT(text, Not(HasSubstr("#include")));
+        return text;
+    };
+    EXPECT_EQ(source(400), source(8000));
+}
+
+TEST(Source, LimitsAreNamed) {
+    const auto build = [](const Tuning& tuning) {
+        build_plan(shaped(Kind::c2c, {4096}, 8), {tuning}, amd);
+    };
+    EXPECT_THAT([&] { build({.axes = {{{16, 16, 16}}}, .tile = 4, .threads = 256}); },
+                ThrowsMessage<Error>(HasSubstr("131072 bytes of LDS")));
+    EXPECT_THAT([&] { build({.axes = {{{16, 16, 16}}}, .tile = 1, .threads = 2048}); },
+                ThrowsMessage<Error>(HasSubstr("2048 threads")));
+    EXPECT_THAT([&] { build({.axes = {{{16, 16, 8}}}, .tile = 1, .threads = 256}); },
+                ThrowsMessage<Error>(HasSubstr("multiply to 2048, but the length is 4096")));
+}
+
+TEST(LdsLayout, PaddingRemovesThePowerOfTwoConflicts) {
+    for (const std::vector<int>& factors :
+         {std::vector{16, 16}, {16, 16, 16}, {8, 8, 8}, {8, 16, 4, 4}}) {
+        const Tuning tuning{.axes = {{factors}}, .tile = 2, .threads = 128};
+        const int64_t n = std::reduce(factors.begin(), factors.end(), 1, std::multiplies{});
+        const Schedule schedule = make_schedule(
+            make_chain(shaped(Kind::c2c, {n}, 8), {tuning}).links[0].tuned.pass, tuning);
+        EXPECT_GT(padded_layout(schedule, 8, 2 * n).conflicts, 2);
+        const LdsLayout padded = padded_layout(schedule, 8, 4 * n);
+        EXPECT_LE(padded.conflicts, 1.35) << n;
+        EXPECT_LE(padded.size, 2 * n * 5 / 4) << n;
+    }
+}
+
+} // namespace
+} // namespace solfft

@@ -1,0 +1,123 @@
+#include "device/emulator.h"
+#include "search/planner.h"
+#include "support/arithmetic.h"
+#include "support/error.h"
+#include "support/expect_correct.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace solfft {
+namespace {
+
+Problem shaped(Kind kind, const std::vector<int64_t>& lengths, int64_t batch = 1,
+               Precision precision = Precision::f32, bool in_place = false) {
+    return packed({.kind = kind,
+                   .sign = kind == Kind::c2r ? Sign::backward : Sign::forward,
+                   .precision = precision,
+                   .in_place = in_place},
+                  lengths, batch);
+}
+
+size_t passes(const Plan& plan) {
+    size_t count = 0;
+    for (const Launch& launch : plan.launches)
+        count += launch.passes.size();
+    return count;
+}
+
+/// With so little LDS and L2, short lengths take the plans that a GPU keeps for very long ones.
+TEST(Planner, DeepPlansMatchFftw) {
+    const auto device = open_emulator({.target = {.arch = "tiny",
+                                                  .wavefront = 8,
+                                                  .max_lds = 1024,
+                                                  .unit_lds = 8192,
+                                                  .l2_bytes = 32768}});
+    int turn = 0;
+    size_t deepest = 0;
+    for (const std::vector<int64_t>& lengths : {std::vector<int64_t>{360},
+                                                {6000},
+                                                {1125},
+                                                {211},
+                                                {1009},
+                                                {2 * 131},
+                                                {3 * 151},
+                                                {12, 14, 10},
+                                                {131, 6},
+                                                {6, 131},
+                                                {400, 3}})
+        for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
+            ++turn;
+            const Problem problem =
+                shaped(kind, lengths, lengths[0] == 360 ? 12 : 2,
+                       turn % 4 == 0 ? Precision::f64 : Precision::f32, turn % 2 == 0);
+            const Plan plan = plan_by_model(problem, device->target());
+            deepest = std::max(deepest, passes(plan));
+            expect_correct(problem, plan.recipe, device);
+        }
+    EXPECT_GE(deepest, 5);
+}
+
+TEST(Planner, FindsAPlanWithinTheLimitsOfEachGpu) {
+    std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): repeatable on purpose
+    for (const char* arch : {"gfx90a", "sm_90"})
+        for (int trial = 0; trial < 90; ++trial) {
+            std::vector<int64_t> lengths(1 + random() % 3);
+            for (int64_t& n : lengths)
+                n = static_cast<int64_t>(1 + random() %
+                                                 (uint64_t{2} << random() % (32 / lengths.size())));
+            const Problem problem =
+                shaped(static_cast<Kind>(trial % 3), lengths, 1 + trial % 4,
+                       trial % 2 == 0 ? Precision::f64 : Precision::f32, trial % 5 == 0);
+            const Target target = target_for_arch(arch);
+            SCOPED_TRACE(spell(problem));
+            for (const Launch& launch : plan_by_model(problem, target).launches) {
+                EXPECT_LE(launch.kernel.lds_bytes, target.max_lds);
+                EXPECT_LE(launch.kernel.threads, target.max_threads);
+            }
+        }
+}
+
+TEST(Planner, TakesFewPassesAndNoWorkBuffer) {
+    const Target h100 = target_for_arch("sm_90");
+    for (const auto& [problem, expected] : {std::pair{shaped(Kind::c2c, {8192}, 4096), 1},
+                                            {shaped(Kind::c2c, {4093}, 8192), 1},
+                                            {shaped(Kind::r2c, {1152}, 178958, Precision::f64), 1},
+                                            {shaped(Kind::c2c, {1 << 20}, 32), 2},
+                                            {shaped(Kind::c2c, {256, 256, 256}), 2},
+                                            {shaped(Kind::r2c, {192, 192, 192}), 2},
+                                            {shaped(Kind::c2c, {1 << 30}), 3}}) {
+        const Plan plan = plan_by_model(problem, h100);
+        EXPECT_EQ(passes(plan), expected) << spell(problem);
+        EXPECT_LT(plan.work_bytes, 1024) << spell(problem);
+    }
+}
+
+TEST(Planner, KeepsWithinACapOnTheWorkBufferOrNamesTheLeast) {
+    const Target h100 = target_for_arch("sm_90");
+    EXPECT_EQ(plan_by_model(shaped(Kind::c2c, {256, 256, 256}, 1, Precision::f32, true), h100, 0)
+                  .work_bytes,
+              0);
+    EXPECT_EQ(plan_by_model(shaped(Kind::c2c, {65536}, 512), h100, 0).work_bytes, 0);
+    try {
+        plan_by_model(shaped(Kind::c2c, {1 << 20}, 1, Precision::f32, true), h100, 1000);
+        ADD_FAILURE();
+    } catch (const Error& error) {
+        EXPECT_EQ(error.status(), Status::work_buffer_too_small);
+        EXPECT_NE(std::string(error.what()).find("at least 8388608"), std::string::npos);
+    }
+}
+
+TEST(Planner, NextFastLengthIsTheLeastSmoothOne) {
+    for (const bool real : {false, true})
+        for (int64_t n = 1, expected = 1; n < 3000; ++n) {
+            while (expected < n || largest_prime_factor(expected) > 7 ||
+                   (real && expected % 2 != 0))
+                ++expected;
+            ASSERT_EQ(next_fast_length(n, real), expected);
+        }
+}
+
+} // namespace
+} // namespace solfft
