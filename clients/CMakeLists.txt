@@ -1,1 +1,4 @@
 add_subdirectory(common)
+add_subdirectory(fft-bench)
+add_subdirectory(samples)
+add_subdirectory(solmap-tool)

@@ -98,8 +98,9 @@ ProblemOptions::ProblemOptions(CLI::App& app) {
          })
         option->needs(length);
     auto* count = add_number("--batch", batch_, "Number of transforms. Default: 1");
-    auto* token = app.add_option("--token", token_, "The problem as a map token, fastest axis first")
-                      ->excludes(length);
+    auto* token =
+        app.add_option("--token", token_, "The problem as a map token, fastest axis first")
+            ->excludes(length);
     auto* suite = app.add_option("--suite", suite_, "A file with lines of: group token batch")
                       ->excludes(length, token, count);
     app.add_option("--group", groups_, "Only these groups of the suite")
@@ -127,8 +128,8 @@ std::vector<NamedProblem> ProblemOptions::from_suite() const {
         present.insert(named.group);
     for (const std::string& group : groups_)
         if (!present.contains(group))
-            throw Error(Status::invalid_argument, "--group: {} has no group '{}'; it has {}", suite_,
-                        group, fmt::join(present, ", "));
+            throw Error(Status::invalid_argument, "--group: {} has no group '{}'; it has {}",
+                        suite_, group, fmt::join(present, ", "));
     std::erase_if(problems, [&](const NamedProblem& named) {
         return !groups_.empty() && std::ranges::count(groups_, named.group) == 0;
     });
@@ -137,7 +138,8 @@ std::vector<NamedProblem> ProblemOptions::from_suite() const {
 
 std::vector<NamedProblem> ProblemOptions::problems() const {
     if (is_suite()) return from_suite();
-    if (lengths_.empty() && token_.empty()) throw CLI::RequiredError("--length, --token or --suite");
+    if (lengths_.empty() && token_.empty())
+        throw CLI::RequiredError("--length, --token or --suite");
     const Problem problem = token_.empty() ? from_lengths() : problem_from_token(token_, batch_);
     validate(problem);
     return {{.token = token_of(problem), .problem = problem}};

@@ -147,7 +147,8 @@ void transform_packed(const Problem& problem, Real* data) {
     if (problem.kind == Kind::c2r) transform_rows(problem, data, rows);
 }
 
-template std::function<void(void*, void*)> plan_fftw<float>(const Problem&, void*, void*, int, bool);
+template std::function<void(void*, void*)> plan_fftw<float>(const Problem&, void*, void*, int,
+                                                            bool);
 template std::function<void(void*, void*)> plan_fftw<double>(const Problem&, void*, void*, int,
                                                              bool);
 template void transform_packed(const Problem&, double*);

@@ -121,7 +121,8 @@ void make_hermitian(const Problem& problem, const Arrays& arrays, void* input) {
         }
         for (const int64_t k : {int64_t{0}, n % 2 == 0 ? n / 2 : 0}) {
             const auto part = [&](int64_t start, int64_t offset) -> Scalar& {
-                return scalar_at<Scalar>(input, (start + k * dims[0].stride) * arrays.step + offset);
+                return scalar_at<Scalar>(input,
+                                         (start + k * dims[0].stride) * arrays.step + offset);
             };
             const auto imag = static_cast<double>(part(image, arrays.imag));
             part(self, arrays.real) = part(image, arrays.real);

@@ -24,10 +24,10 @@ bool is_planar(const Problem& problem, Side side) {
 /// The function copies `bytes` from one device address to another.
 auto load_copy(Device& device, Stream stream, int64_t bytes) {
     const Kernel kernel = generate_copy(bytes, device.target());
-    return [loaded = device.load(kernel), blocks = kernel.blocks, stream](const void* from,
-                                                                          void* to) {
-        loaded->launch(blocks, {.in = from, .out = to}, stream);
-    };
+    return
+        [loaded = device.load(kernel), blocks = kernel.blocks, stream](const void* from, void* to) {
+            loaded->launch(blocks, {.in = from, .out = to}, stream);
+        };
 }
 
 } // namespace

@@ -42,8 +42,8 @@ void Executable::run(const Buffers& buffers, void* work, Stream stream) const {
 
 void Executable::enqueue(const Buffers& buffers, void* work, Stream stream) const {
     // In the order of Operand::Base. A plan writes the input only where the problem allows it.
-    const std::array<const void*, 6> bases = {nullptr,        buffers.input,       buffers.input_imag,
-                                              buffers.output, buffers.output_imag, work};
+    const std::array<const void*, 6> bases = {
+        nullptr, buffers.input, buffers.input_imag, buffers.output, buffers.output_imag, work};
     const auto address = [&](Operand operand) -> void* {
         const void* base = bases[static_cast<size_t>(operand.base)];
         return base ? static_cast<std::byte*>(const_cast<void*>(base)) + operand.offset : nullptr;

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "common/reference.h"
+#include "common/suite.h"
+#include "fft-bench/peer.h"
+#include "runtime/choose_plan.h"
+
+#include <optional>
+
+namespace solfft {
+
+/// What to find out about each problem.
+struct Settings {
+    PlanOptions plan;
+    std::string peer; ///< cufft, fftw or empty
+    bool check = false;
+    bool check_peer = true; ///< if there is a check and a peer
+    bool time = true;
+};
+
+/// One problem's plans, and all that is known of them so far.
+struct Trial {
+    NamedProblem named;
+    std::string failure; ///< the error that cut it short
+
+    std::optional<Executable> executable;
+    Origin origin = Origin::planner;
+    std::string reason;
+    double plan_ms = 0;
+    std::optional<Peer> peer;
+    std::shared_ptr<const LoadedKernel> copy; ///< only keeps it compiled
+
+    std::optional<Verdict> verdict;
+    std::optional<double> peer_error, time_us, copy_us, peer_us;
+
+    bool passed() const { return failure.empty() && (!verdict || verdict->passed()); }
+};
+
+/// Plans and compiles. It needs no bench, so any number of threads can do it at once.
+Trial prepare(const NamedProblem& named, const std::shared_ptr<Device>& device,
+              const Settings& settings);
+
+/// Checks and times a prepared trial.
+void measure(Trial& trial, Workbench& bench, const Settings& settings);
+
+} // namespace solfft
