@@ -33,6 +33,22 @@ std::string summary(const Schedule& schedule, const Sweep& sweep) {
                        sweep.rounds() == 1 ? "" : "s");
 }
 
+int64_t most_points(const Schedule& schedule) {
+    int64_t most = 1;
+    for (const Sweep& sweep : schedule.sweeps)
+        most = std::max(most, sweep.points * sweep.rounds());
+    return most;
+}
+
+/// Gives each element a place in the array x, and returns their number.
+int name_registers(std::span<Round> rounds) {
+    int count = 0;
+    for (Round& round : rounds)
+        for (Element& element : round.elements)
+            element.value = fmt::format("x[{}]", count++);
+    return count;
+}
+
 /// Writes the sweeps of a pass, and the exchanges through LDS between them.
 class PassWriter {
 public:
@@ -54,12 +70,16 @@ public:
             for (size_t start = 0; start < rounds.size(); start += at_once) {
                 const auto some =
                     std::span(rounds).subspan(start, std::min(at_once, rounds.size() - start));
-                read(sweep, some, "");
-                for (Round& round : some)
-                    code_.when(round.active, [&] {
-                        stages_.write(sweep, round);
-                        write(sweep, round, "");
-                    });
+                // Fresh registers, or a round that a thread skips would keep old values alive.
+                code_.block("", [&] {
+                    code_.line("cplx x[{}];", name_registers(some));
+                    read(sweep, some, "");
+                    for (Round& round : some)
+                        code_.when(round.active, [&] {
+                            stages_.write(sweep, round);
+                            write(sweep, round, "");
+                        });
+                });
             }
         }
     }
@@ -67,6 +87,8 @@ public:
     /// The tile stays in registers, and its real and imaginary parts take turns in LDS.
     void write_through_half_lds() {
         std::vector<Round> rounds = geometry_.rounds(schedule_.sweeps.front());
+        name_registers(rounds);
+        code_.line("cplx x[{}];", most_points(schedule_));
         read(schedule_.sweeps.front(), rounds, "");
         for (const Sweep& sweep : schedule_.sweeps) {
             code_.line("// {}", summary(schedule_, sweep));
@@ -78,6 +100,7 @@ public:
             if (is_last(sweep)) break;
             const Sweep& next_sweep = *(&sweep + 1);
             std::vector<Round> next = geometry_.rounds(next_sweep);
+            name_registers(next);
             // A thread writes the places that it last read, so the first write needs no barrier.
             for (const std::string_view part : {".x", ".y"}) {
                 if (part == ".y") code_.line("__syncthreads();");
@@ -149,13 +172,6 @@ int64_t points_in_flight(const TunedPass& tuned, const Target& target) {
            scalar_bytes(tuned.pass.arithmetic());
 }
 
-int64_t most_points(const Schedule& schedule) {
-    int64_t most = 1;
-    for (const Sweep& sweep : schedule.sweeps)
-        most = std::max(most, sweep.points * sweep.rounds());
-    return most;
-}
-
 } // namespace
 
 int64_t lds_allowance(int64_t dense_bytes, const Tuning& tuning, const Target& target) {
@@ -190,7 +206,6 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
 
     Code code;
     code.line("const int thread = threadIdx.x;");
-    code.line("cplx x[{}];", most_points(schedule));
     if (dense_bytes > 0) unit.need(Helper::lds);
     if (layout.size > 0)
         code.line("{0}* const lds = ({0}*)(block_memory() + {1});",

@@ -77,10 +77,9 @@ Round Geometry::round(const Sweep& sweep, int64_t number) const {
 
 std::vector<Round> Geometry::rounds(const Sweep& sweep) const {
     std::vector<Round> all;
-    int registers = 0;
+    all.reserve(sweep.rounds());
     for (int64_t number = 0; number < sweep.rounds(); ++number)
-        for (Element& element : all.emplace_back(round(sweep, number)).elements)
-            element.value = fmt::format("x[{}]", registers++);
+        all.push_back(round(sweep, number));
     return all;
 }
 

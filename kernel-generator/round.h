@@ -25,7 +25,6 @@ class Geometry {
 public:
     Geometry(const Schedule& schedule, const Index& block, Index thread);
 
-    /// The rounds of a sweep. Their registers are numbered on from one to the next.
     std::vector<Round> rounds(const Sweep& sweep) const;
 
     Index coordinate(const Element& element, int dim, const TileState& state) const;

@@ -1,4 +1,4 @@
 # Each folder depends only on those before it.
-foreach(folder support plan search solution_map device runtime tuner api)
+foreach(folder support plan search solution_map device runtime tuner specification api)
   add_subdirectory(${folder})
 endforeach()
