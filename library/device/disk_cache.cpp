@@ -29,7 +29,7 @@ struct CloseFile {
 using File = std::unique_ptr<FILE, CloseFile>;
 
 fs::path default_folder() {
-    if (const auto chosen = environment("SOLFFT_CACHE_DIR"); !chosen.empty()) return chosen;
+    if (auto chosen = environment("SOLFFT_CACHE_DIR"); !chosen.empty()) return chosen;
     if (const auto base = environment("XDG_CACHE_HOME"); !base.empty()) return base + "/solfft";
     if (const auto home = environment("HOME"); !home.empty()) return home + "/.cache/solfft";
     return {};

@@ -150,7 +150,7 @@ private:
         if (bytes == 0) return;
         const auto scope = link_->managing();
         // A copy follows the work on the default stream, unless that would spoil a capture.
-        const Stream stream = link_->capture_on(nullptr) ? side_stream_.get() : nullptr;
+        Stream stream = link_->capture_on(nullptr) ? side_stream_.get() : nullptr;
         driver_.check(start(to, from, bytes, stream), action);
         driver_.check(driver_.synchronize_stream(stream), action);
     }

@@ -4,6 +4,8 @@
 
 #include <fmt/ranges.h>
 
+#include <mutex>
+
 namespace solfft {
 
 std::vector<std::string> rtc_libraries(const Target& target, int newest_release) {
@@ -33,17 +35,16 @@ std::vector<std::string> rtc_options(const Target& target) {
 
 Rtc::Rtc(const Target& target, const std::vector<std::string>& libraries)
     : library_(libraries, SharedLibrary::Lifetime::process, Status::compile_failed),
-      arch_(target.arch) {
-    const bool amd = target.dialect == Dialect::amd;
+      arch_(target.arch), is_hip_(target.dialect == Dialect::amd) {
     if (!library_)
         throw Error(Status::compile_failed,
                     "compiling for {} needs {}: install {}, or add its folder to LD_LIBRARY_PATH "
                     "({})",
-                    arch_, fmt::join(libraries, " or "), amd ? "ROCm's hipRTC" : "CUDA's NVRTC",
+                    arch_, fmt::join(libraries, " or "), is_hip_ ? "ROCm's hipRTC" : "CUDA's NVRTC",
                     library_.complaints());
 
-    const std::string prefix = amd ? "hiprtc" : "nvrtc";
-    const std::string get_code = amd ? "hiprtcGetCode" : "nvrtcGetCUBIN";
+    const std::string prefix = is_hip_ ? "hiprtc" : "nvrtc";
+    const std::string get_code = is_hip_ ? "hiprtcGetCode" : "nvrtcGetCUBIN";
     library_.bind(calls_.version, prefix + "Version");
     library_.bind(calls_.error_string, prefix + "GetErrorString");
     library_.bind(calls_.create, prefix + "CreateProgram");
@@ -56,7 +57,7 @@ Rtc::Rtc(const Target& target, const std::vector<std::string>& libraries)
 
     std::pair<int, int> number;
     calls_.version(&number.first, &number.second);
-    has_own_cache_ = !amd && number >= std::pair(12, 9);
+    has_own_cache_ = !is_hip_ && number >= std::pair(12, 9);
     // The number alone does not tell patch releases apart, nor any two releases of hipRTC.
     std::error_code ignored;
     const auto file = std::filesystem::canonical(library_.path(), ignored);
@@ -71,6 +72,10 @@ Rtc::Output Rtc::compile(const Kernel& kernel, std::vector<std::string> options)
     words.reserve(options.size());
     for (const std::string& option : options)
         words.push_back(option.c_str());
+
+    // hipRTC 5.2 crashes if two threads compile at once. NVRTC does not.
+    static std::mutex hiprtc_in_use;
+    const auto lock = is_hip_ ? std::unique_lock(hiprtc_in_use) : std::unique_lock<std::mutex>();
 
     Output output;
     const auto check = [&](int result) {

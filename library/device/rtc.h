@@ -45,6 +45,7 @@ private:
     SharedLibrary library_;
     RtcCalls calls_{};
     std::string arch_;
+    bool is_hip_;
     std::string version_;
     bool has_own_cache_ = false;
 };

@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 
+#include <thread>
+
 namespace solfft {
 namespace {
 
@@ -70,6 +72,15 @@ protected:
     const Target target = target_for_arch(GetParam());
     const std::vector<std::string> libraries = rtc_libraries(target, 99);
 };
+
+TEST_P(CompileFor, ManyThreadsMayCompileAtOnce) {
+    std::vector<std::jthread> threads(4);
+    for (int id = 0; id < 4; ++id)
+        threads[id] = std::jthread([this, id] {
+            const Kernel kernel = test_kernel(target, fmt::format("out[t] = {};", id));
+            EXPECT_THAT(compile_for(kernel, target).code, testing::StartsWith("\177ELF"));
+        });
+}
 
 TEST_P(CompileFor, ReportsCodeAndResourcesAlsoFromTheCache) {
     const Kernel lean =
