@@ -47,6 +47,7 @@ TEST_F(CompileForDeathTest, AHitInTheCacheLoadsNoCompiler) {
             return dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr;
         });
     };
+    if (compiler_loaded()) GTEST_SKIP() << "an earlier test has loaded NVRTC";
     const auto compile_and_exit = [&] {
         try {
             compile_for(test_kernel(target, "out[t] = 1;"), target);
