@@ -115,56 +115,58 @@ Kernel generate(const TunedPass& pass, const Target& target) {
                     entry, tuned.tuning.resident_blocks, target, unit);
 }
 
-Kernel generate(const TunedPass& first, const TunedPass& second, int64_t lag,
+Kernel generate(const TunedPass& first, const TunedPass& second, Pipeline pipeline,
                 const Target& target) {
     const TunedPass leader = checked(first, target);
     const TunedPass follower = checked(second, target);
     Unit unit(leader.pass.arithmetic(), target.dialect);
     const PassFunction ahead = write_pass("first_pass", leader, target, unit);
     const PassFunction behind = write_pass("second_pass", follower, target, unit);
-    const int64_t groups = leader.pass.lengths[leader.pass.outermost.value()];
+    const int loop = leader.pass.outermost.value();
+    const int64_t groups = leader.pass.lengths[loop];
     const int64_t leading = ahead.blocks / groups;
     const int64_t trailing = behind.blocks / groups;
     const int64_t ticket_place = round_up(std::max(ahead.lds_bytes, behind.lds_bytes), 16);
-    lag = std::min(lag, groups);
+    const int64_t lag = std::min(pipeline.lag, groups);
 
     unit.need(Helper::lds);
+    unit.need(Helper::signals);
     Code entry;
     entry.line(
-        "// Work goes by ticket, not by block number. A block then waits only for lower tickets,");
-    entry.line(
-        "// whose blocks have started and wait for nobody, so no order of blocks can deadlock.");
+        "// Work goes by ticket, not by block number. A block waits only for lower tickets,");
+    entry.line("// whose blocks have started, so no order of blocks can deadlock.");
     entry.line("unsigned* const tickets = (unsigned*)b.counters;");
-    entry.line("unsigned* const finished = tickets + 32;");
+    entry.line("unsigned *const written = tickets + 32, *const read = written + {};", groups);
     entry.line("unsigned* const ticket = (unsigned*)(block_memory() + {});", ticket_place);
     entry.line("if (threadIdx.x == 0) *ticket = atomicAdd(tickets, 1u);");
     entry.line("__syncthreads();");
-    entry.line("const int group = *ticket / {0}, member = *ticket % {0};", leading + trailing);
+    entry.line("const int member = *ticket % {};", leading + trailing);
+    entry.line("const int group = int(*ticket / {}) - (member < {} ? 0 : {});", leading + trailing,
+               leading, lag);
+    entry.line("if (group < 0 || group >= {}) return;", groups);
+    if (pipeline.ring > 0)
+        entry.line("b.between = (real*)b.between - group / {0} * {0} * {1}LL;", pipeline.ring,
+                   leader.pass.store.strides[loop]);
     entry.block(fmt::format("if (member < {})", leading), [&] {
-        entry.line("if (group >= {}) return;", groups);
+        if (pipeline.ring > 0)
+            entry.line("if (group >= {0}) wait_for(read + group - {0}, {1});", pipeline.ring,
+                       trailing);
         entry.line("{}", call("first_pass", leader.pass, "in", "between",
                               fmt::format("group * {} + member", leading), unit));
-        entry.line("__syncthreads();");
-        entry.line("if (threadIdx.x == 0) __threadfence(), atomicAdd(finished + group, 1u);");
+        entry.line("signal(written + group);");
     });
-    entry.block(fmt::format("else if (group >= {})", lag), [&] {
-        entry.block("if (threadIdx.x == 0)", [&] {
-            entry.line("while (((volatile unsigned*)finished)[group - {}] < {}) {{}}", lag,
-                       leading);
-            entry.line("__threadfence();");
-        });
-        entry.line("__syncthreads();");
-        entry.line("{}",
-                   call("second_pass", follower.pass, "between", "out",
-                        fmt::format("(group - {}) * {} + member - {}", lag, trailing, leading),
-                        unit));
+    entry.block("else", [&] {
+        entry.line("wait_for(written + group, {});", leading);
+        entry.line("{}", call("second_pass", follower.pass, "between", "out",
+                              fmt::format("group * {} + member - {}", trailing, leading), unit));
+        if (pipeline.ring > 0) entry.line("signal_read(read + group);");
     });
     return assemble({.name = kernel_name(leader.tuning) + "_then_" + kernel_name(follower.tuning),
                      .source = ahead.source + behind.source,
                      .threads = leader.tuning.threads,
                      .blocks = (groups + lag) * (leading + trailing),
                      .lds_bytes = ticket_place + 16,
-                     .counter_bytes = 4 * (32 + groups)},
+                     .counter_bytes = 4 * (32 + 2 * groups)},
                     entry, std::min(leader.tuning.resident_blocks, follower.tuning.resident_blocks),
                     target, unit);
 }

@@ -18,9 +18,17 @@ Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target);
 /// The kernel for one pass. Throws Status::unsupported if it is over the target's limits.
 Kernel generate(const TunedPass& pass, const Target& target);
 
-/// One kernel for two passes with the same outermost dimension and number of threads. The second
-/// trails the first by `lag` steps of that dimension, so that it reads from the cache.
-Kernel generate(const TunedPass& first, const TunedPass& second, int64_t lag, const Target& target);
+/// How two passes share a launch. Both count groups: steps of their outermost dimension.
+struct Pipeline {
+    int64_t lag = 0; ///< by which the second trails the first, so that it reads from the cache
+    /// If positive, the array between them holds only this many groups and is used round and
+    /// round. It then stays in the cache and is never written back. It must be more than the lag.
+    int64_t ring = 0;
+};
+
+/// One kernel for two passes with the same outermost dimension and number of threads.
+Kernel generate(const TunedPass& first, const TunedPass& second, Pipeline pipeline,
+                const Target& target);
 
 /// A kernel that copies `bytes`, rounded down to 16, from `in` to `out`: the floor for any pass.
 Kernel generate_copy(int64_t bytes, const Target& target);

@@ -66,7 +66,9 @@ public:
             if (!is_first(sweep)) code_.line("__syncthreads();");
             code_.line("// {}", summary(schedule_, sweep));
             std::vector<Round> rounds = geometry_.rounds(sweep);
-            const size_t at_once = std::max<int64_t>(1, points / sweep.points);
+            // A place that comes from a table takes a register of its own.
+            const size_t at_once =
+                std::max<int64_t>(1, points / (sweep.order ? 2 : 1) / sweep.points);
             for (size_t start = 0; start < rounds.size(); start += at_once) {
                 const auto some =
                     std::span(rounds).subspan(start, std::min(at_once, rounds.size() - start));

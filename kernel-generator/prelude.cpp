@@ -158,6 +158,25 @@ DEVICE void combine(cplx& low, cplx& high, cplx twiddle) {
     high = conjugate(even - odd);
 }
 )"},
+    Spelling{Helper::signals, {}, R"(
+// Counts this block as finished, once its stores can be seen from every other.
+DEVICE void signal(unsigned* counter) {
+    __syncthreads();
+    if (threadIdx.x == 0) __threadfence(), atomicAdd(counter, 1u);
+}
+// The same for its loads. They need no fence: their values have been used.
+DEVICE void signal_read(unsigned* counter) {
+    __syncthreads();
+    if (threadIdx.x == 0) atomicAdd(counter, 1u);
+}
+DEVICE void wait_for(const volatile unsigned* counter, unsigned blocks) {
+    if (threadIdx.x == 0) {
+        while (*counter < blocks) {}
+        __threadfence();
+    }
+    __syncthreads();
+}
+)"},
     Spelling{Helper::early_start, Dialect::nvidia, R"(
 // Waits for the kernel before this one, then lets the next be made ready while this one runs.
 DEVICE void take_turn() {

@@ -18,6 +18,7 @@ enum class Helper {
     lookup,
     lds,
     real_steps,
+    signals,
     early_start,
 };
 

@@ -30,7 +30,13 @@ void unfold(const Task& task, const Recipe& recipe, std::vector<Link>& links) {
         const Pass& pass = links[first].tuned.pass;
         const int64_t group_bytes = product(stored_lengths(pass)) / pass.lengths[*loop] * 2 *
                                     scalar_bytes(pass.arithmetic());
-        links[first].lag = std::max<int64_t>(1, (cut->lag_bytes + group_bytes / 2) / group_bytes);
+        Pipeline& pipeline = links[first].pipeline;
+        pipeline.lag = std::max<int64_t>(1, (cut->lag_bytes + group_bytes / 2) / group_bytes);
+        const bool groups_are_apart =
+            links[first].stored.home == Array::Home::temporary &&
+            pass.store.strides[*loop] * scalar_bytes(pass.arithmetic()) == group_bytes;
+        if (groups_are_apart && 2 * pipeline.lag + 1 < pass.lengths[*loop])
+            pipeline.ring = 2 * pipeline.lag + 1;
     }
 }
 
@@ -50,22 +56,30 @@ int64_t spare_output_bytes(const Problem& problem) {
 std::optional<Route> find_route(const Problem& problem, const std::vector<Link>& links) {
     const int64_t spare_bytes = spare_output_bytes(problem);
     std::vector<PassNeeds> needs;
-    for (const auto& [tuned, stored, lag] : links) {
-        const int planes = tuned.pass.store.imaginary == Imaginary::plane ? 2 : 1;
+    bool loads_ring = false;
+    for (const auto& [tuned, stored, pipeline] : links) {
+        const Port& store = tuned.pass.store;
+        const bool stores_ring = pipeline.ring > 0;
+        const int64_t bytes = stores_ring
+                                  ? pipeline.ring * store.strides[tuned.pass.outermost.value()] *
+                                        scalar_bytes(store.precision)
+                                  : stored.bytes;
+        const bool is_spare =
+            stored.home == Array::Home::temporary && bytes <= spare_bytes && !stores_ring;
         needs.push_back(
-            {.safe_in_place = is_safe_in_place(tuned.pass),
-             .fits_output = stored.home == Array::Home::output ||
-                            (stored.home == Array::Home::temporary && stored.bytes <= spare_bytes),
+            {.safe_in_place = !loads_ring && !stores_ring && is_safe_in_place(tuned.pass),
+             .fits_output = stored.home == Array::Home::output || is_spare,
              .fits_input = stored.home == Array::Home::input,
-             .bytes = planes * round_up(stored.bytes, scratch_alignment)});
+             .bytes = (store.imaginary == Imaginary::plane ? 2 : 1) *
+                      round_up(bytes, scratch_alignment)});
+        loads_ring = stores_ring;
     }
     return assign_buffers(needs, problem.in_place ? Buffer::output : Buffer::input);
 }
 
 /// In one launch, the second pass of a group runs while the first is at work on later groups. So
 /// wherever the two use one buffer, each group must keep to its own part of it.
-bool can_share_launch(const TunedPass& first, const TunedPass& second,
-                      std::span<const Buffer, 3> buffers) {
+bool can_share_launch(const TunedPass& first, const TunedPass& second, bool ends_where_it_starts) {
     const int loop = first.pass.outermost.value();
     const auto agree = [&](const Port& a, std::vector<int64_t> a_lengths, const Port& b,
                            std::vector<int64_t> b_lengths) {
@@ -78,8 +92,20 @@ bool can_share_launch(const TunedPass& first, const TunedPass& second,
                std::max(span_bytes(a, a_lengths), span_bytes(b, b_lengths)) <= stride;
     };
     return first.tuning.threads == second.tuning.threads &&
-           (buffers[0] != buffers[2] || agree(first.pass.load, first.pass.lengths,
-                                              second.pass.store, stored_lengths(second.pass)));
+           (!ends_where_it_starts || agree(first.pass.load, first.pass.lengths, second.pass.store,
+                                           stored_lengths(second.pass)));
+}
+
+/// Gives two passes that cannot share their launch one each. False if there were none.
+bool separate_unsafe_launch(std::vector<Link>& links, const Route& route) {
+    for (size_t i = 0; i < links.size(); ++i)
+        if (links[i].pipeline.lag > 0 &&
+            !can_share_launch(links[i].tuned, links[i + 1].tuned,
+                              route.buffers[i] == route.buffers[i + 2])) {
+            links[i].pipeline = {};
+            return true;
+        }
+    return false;
 }
 
 } // namespace
@@ -89,7 +115,9 @@ Chain make_chain(const Problem& problem, const Recipe& recipe) {
     const Task task = root_task(problem);
     unfold(task, recipe, links);
 
-    const std::optional<Route> route = find_route(problem, links);
+    std::optional<Route> route = find_route(problem, links);
+    while (route && separate_unsafe_launch(links, *route))
+        route = find_route(problem, links);
     if (!route) {
         const Recipe copy{Tuning{}};
         return make_chain(problem,
@@ -102,9 +130,6 @@ Chain make_chain(const Problem& problem, const Recipe& recipe) {
         pass.load.aligned = route->buffers[i] >= Buffer::scratch0;
         pass.store.aligned = route->buffers[i + 1] >= Buffer::scratch0;
         pass.store.read_soon = i + 1 < links.size();
-        if (links[i].lag > 0 && !can_share_launch(links[i].tuned, links[i + 1].tuned,
-                                                  std::span(route->buffers).subspan(i).first<3>()))
-            links[i].lag = 0;
     }
     return {std::move(links), *route};
 }

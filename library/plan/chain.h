@@ -10,9 +10,7 @@ namespace solfft {
 struct Link {
     TunedPass tuned;
     Array stored;
-    /// If positive, the next pass shares this one's launch, and trails it by so many steps of
-    /// their outermost dimension.
-    int64_t lag = 0;
+    Pipeline pipeline; ///< with a lag, the next pass shares this one's launch
 };
 
 /// A plan before any source is written: cheap enough for the planner to make many.

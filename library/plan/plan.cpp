@@ -37,10 +37,10 @@ Plan build_plan(const Problem& problem, const Recipe& recipe, const Target& targ
         std::tie(launch.in, launch.in_imag) = operands(chain, next);
         const Link& link = chain.links[next++];
         launch.passes = {link.tuned};
-        if (link.lag > 0) {
+        if (link.pipeline.lag > 0) {
             std::tie(launch.between, launch.between_imag) = operands(chain, next);
             launch.passes.push_back(chain.links[next++].tuned);
-            launch.kernel = generate(launch.passes[0], launch.passes[1], link.lag, target);
+            launch.kernel = generate(launch.passes[0], launch.passes[1], link.pipeline, target);
             launch.counters = {Operand::Base::work, plan.work_bytes};
             plan.work_bytes += round_up(launch.kernel.counter_bytes, 16);
         } else {

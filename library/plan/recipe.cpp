@@ -12,6 +12,7 @@ std::string describe_cut(const Cut& cut) {
     if (cut.split_axis >= 0)
         text += fmt::format(" and {} of axis {}", cut.split_length, cut.split_axis);
     if (!cut.order.empty()) text += fmt::format(", through order [{}]", fmt::join(cut.order, ","));
+    if (cut.late_twiddle) text += ", late twiddle";
     if (cut.lag_bytes > 0) text += fmt::format(", one launch, lag {} KiB", cut.lag_bytes / 1024);
     return text;
 }

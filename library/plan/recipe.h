@@ -25,7 +25,7 @@ struct Cut {
     int split_axis = -1;
     int64_t split_length = 0;
     /// The fastest axes of the array between the parts, which is then dense. If empty, that array
-    /// is laid out like the output, and usually is the output.
+    /// is laid out like the output, and usually is the output; in c2r, like the input.
     std::vector<int> order;
     bool late_twiddle = false; ///< the second child starts with the twiddle; else the first ends so
     /// If positive, and both children are single passes with as many threads, they share a launch

@@ -95,13 +95,17 @@ End array_between(const Task& task, const Cut& cut) {
     const std::vector<int64_t> lengths = task.complex_lengths();
     if (!cut.order.empty()) return dense_array(lengths, cut.order, task.in.port);
 
-    // The first part of a split axis moves its elements, so it cannot work in place.
+    // A split axis comes out transposed, so one of its parts moves elements and cannot work in
+    // place. That is the first part, but the second in c2r, which runs everything in reverse.
     const bool moves = cut.split_axis >= 0 && task.work != Work::convolution;
     const bool aliased = task.in.array.home == task.out.array.home;
+    const bool reversed = task.work == Work::c2r;
     if (can_hold_results(task.out) && !(moves && aliased)) return without_stages(task.out);
-    if (task.work == Work::c2r && task.may_overwrite_input && can_hold_results(task.in) && !moves)
+    if (reversed && task.may_overwrite_input && can_hold_results(task.in) && !(moves && aliased))
         return without_stages(task.in);
-    return dense_array(lengths, {}, task.out.port);
+    // The split of a halved axis leaves an odd length, which as the fastest would misalign it all.
+    const bool splits_halved = task.is_real() && cut.split_axis == task.axes[0];
+    return dense_array(lengths, {}, reversed != splits_halved ? task.in.port : task.out.port);
 }
 
 /// Makes the task's loops into one where it can, and returns the slowest of them.

@@ -149,7 +149,7 @@ std::vector<double> launch_times_us(const Problem& problem, const Chain& chain,
         const Tuning tuning = effective_tuning(link.tuned.pass, link.tuned.tuning, target);
         launch.push_back({&workloads.emplace_back(workload_of(link.tuned.pass, tuning)),
                           tuning.threads, tuning.resident_blocks});
-        if (link.lag > 0) continue;
+        if (link.pipeline.lag > 0) continue;
         times.push_back(model.launch_us(launch));
         launch.clear();
     }

@@ -76,6 +76,8 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
             if (splits) {
                 cut.split_axis = axis;
                 cut.split_length = backward && !halved ? n / share : share;
+                // Without a twiddle, c2r's first pass sees whole planes as one run of columns.
+                cut.late_twiddle = backward && !halved;
             }
             // A whole axis saves the twiddle and often the work buffer, so favour it.
             cuts.push_back({cut, fast_is_single != backward, splits ? tile : tile / 4});

@@ -1,0 +1,138 @@
+#include "tuner/mutate.h"
+
+#include "search/cost_model.h"
+#include "search/factors.h"
+#include "support/arithmetic.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace solfft {
+namespace {
+
+template <class T>
+const T& pick(const std::vector<T>& options, std::mt19937& random) {
+    return options[random() % options.size()];
+}
+
+int scaled(int value, int multiple, std::mt19937& random) {
+    const double factor = pick<double>({0.5, 2.0 / 3, 0.75, 4.0 / 3, 1.5, 2}, random);
+    return std::max(1, static_cast<int>(std::lround(value * factor / multiple))) * multiple;
+}
+
+/// The cut whose two passes share a launch, if `tuning` is one of them.
+Recipe* sharing_launch(Recipe& recipe, const Tuning* tuning) {
+    const auto* cut = std::get_if<Cut>(&recipe.rule);
+    for (Recipe& child : recipe.children) {
+        if (cut != nullptr && cut->lag_bytes > 0 && std::get_if<Tuning>(&child.rule) == tuning)
+            return &recipe;
+        if (Recipe* found = sharing_launch(child, tuning)) return found;
+    }
+    return nullptr;
+}
+
+/// Passes that share a launch keep the same threads.
+void match_partner(Recipe& recipe, const Tuning& changed) {
+    if (Recipe* pair = sharing_launch(recipe, &changed))
+        for (Tuning* partner : tunings_of(*pair))
+            partner->threads = changed.threads;
+}
+
+/// Changes what a block holds or how many threads it has.
+void reshape(Tuning& tuning, const Target& target, std::mt19937& random) {
+    const auto change = random() % 7;
+    if (change < 2 || tuning.axes.empty()) {
+        const int tile = std::exchange(tuning.tile, scaled(tuning.tile, 1, random));
+        if (random() % 3 != 0)
+            tuning.threads = static_cast<int>(
+                round_up(tuning.threads * tuning.tile / std::max(1, tile), target.wavefront));
+        return;
+    }
+    std::vector<int>& factors = tuning.axes[random() % tuning.axes.size()].factors;
+    if (change < 4) {
+        tuning.threads = scaled(tuning.threads, target.wavefront, random);
+    } else if (change < 6) {
+        if (change == 5)
+            factors = balanced_factors(product(factors),
+                                       pick<int>({7, 8, 10, 12, 16, 21, 28, 32}, random));
+        std::ranges::shuffle(factors, random);
+    } else if (tuning.axes.size() > 1) {
+        tuning.joined_points = pick<int>({0, 12, 16, 24, 32}, random);
+    } else {
+        bool& direct = random() % 2 == 0 ? tuning.direct_load : tuning.direct_store;
+        direct = !direct;
+    }
+}
+
+/// Changes how the compiler and the caches treat a block.
+void retouch(Tuning& tuning, std::mt19937& random) {
+    const auto change = random() % 5;
+    if (change < 2)
+        tuning.resident_blocks = std::max(1, tuning.resident_blocks * (change == 0 ? 3 : 2) / 4);
+    else if (change < 4)
+        tuning.streaming = !tuning.streaming;
+    else
+        tuning.derived_twiddles = !tuning.derived_twiddles;
+}
+
+} // namespace
+
+std::vector<Tuning*> tunings_of(Recipe& recipe) {
+    std::vector<Tuning*> all;
+    if (auto* tuning = std::get_if<Tuning>(&recipe.rule)) all.push_back(tuning);
+    for (Recipe& child : recipe.children)
+        std::ranges::copy(tunings_of(child), std::back_inserter(all));
+    return all;
+}
+
+bool same_shape(const Recipe& a, const Recipe& b) {
+    const auto shape = [](Rule rule) {
+        if (auto* cut = std::get_if<Cut>(&rule))
+            cut->lag_bytes = std::min<int64_t>(cut->lag_bytes, 1);
+        return std::holds_alternative<Tuning>(rule) ? Rule{} : rule;
+    };
+    return shape(a.rule) == shape(b.rule) && std::ranges::equal(a.children, b.children, same_shape);
+}
+
+std::optional<Recipe> mutated(Recipe recipe, const Problem& problem, const Target& target,
+                              std::mt19937& random) {
+    const std::vector<Tuning*> tunings = tunings_of(recipe);
+    const size_t pass = random() % tunings.size();
+    Tuning& tuning = *tunings[pass];
+    Recipe* pair = sharing_launch(recipe, &tuning);
+    if (pair != nullptr && random() % 6 == 0) {
+        int64_t& lag_bytes = std::get<Cut>(pair->rule).lag_bytes;
+        lag_bytes = int64_t{scaled(static_cast<int>(lag_bytes >> 10), 1, random)} << 10;
+        return recipe;
+    }
+    if (random() % 4 == 0) {
+        retouch(tuning, random);
+        return recipe;
+    }
+
+    reshape(tuning, target, random);
+    tuning.threads = std::clamp(tuning.threads, target.wavefront, target.max_threads);
+    match_partner(recipe, tuning);
+    const Chain chain = make_chain(problem, recipe);
+    if (chain.links.size() != tunings.size()) return std::nullopt;
+    for (size_t i = 0; i < tunings.size(); ++i) {
+        if (i != pass && (pair == nullptr || sharing_launch(recipe, tunings[i]) != pair)) continue;
+        const Pass& reshaped = chain.links[i].tuned.pass;
+        const Workload workload =
+            workload_of(reshaped, effective_tuning(reshaped, *tunings[i], target));
+        tunings[i]->resident_blocks = resident_blocks(workload, tuning.threads, target);
+        if (tunings[i]->resident_blocks == 0) return std::nullopt;
+    }
+    return recipe;
+}
+
+Recipe grafted(Recipe recipe, Recipe donor, std::mt19937& random) {
+    const std::vector<Tuning*> tunings = tunings_of(recipe);
+    const size_t pass = random() % tunings.size();
+    *tunings[pass] = *tunings_of(donor)[pass];
+    match_partner(recipe, *tunings[pass]);
+    return recipe;
+}
+
+} // namespace solfft

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "plan/plan.h"
+
+#include <optional>
+#include <random>
+
+namespace solfft {
+
+/// The tunings of a recipe's passes, in the order that they run.
+std::vector<Tuning*> tunings_of(Recipe& recipe);
+
+/// Whether two recipes differ only in their tunings and lags, so that they can trade passes.
+bool same_shape(const Recipe& a, const Recipe& b);
+
+/// `recipe` with one setting of one pass changed, unless that does not fit the device.
+std::optional<Recipe> mutated(Recipe recipe, const Problem& problem, const Target& target,
+                              std::mt19937& random);
+
+/// `recipe` with one pass from `donor`, which has the same shape.
+Recipe grafted(Recipe recipe, Recipe donor, std::mt19937& random);
+
+} // namespace solfft

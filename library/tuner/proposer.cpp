@@ -1,0 +1,72 @@
+#include "tuner/proposer.h"
+
+#include "search/cost_model.h"
+#include "search/planner.h"
+#include "tuner/mutate.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace solfft {
+
+Proposer::Proposer(Problem problem, Target target, size_t guesses)
+    : problem_(std::move(problem)), target_(std::move(target)),
+      guesses_(candidate_recipes(problem_, target_, guesses)) {}
+
+double Proposer::expected_us(const Recipe& recipe) const {
+    const std::vector<double> times =
+        launch_times_us(problem_, make_chain(problem_, recipe), target_);
+    return std::reduce(times.begin(), times.end());
+}
+
+std::optional<Recipe> Proposer::neighbour(const std::vector<Trial>& trials) {
+    constexpr double hopeless = 1.2; // times the parent, by the model
+    const size_t rank =
+        std::min(std::geometric_distribution<size_t>(0.55)(random_), trials.size() - 1);
+    const Recipe& parent = trials[rank].recipe;
+
+    // A graft keeps the other passes compiled, and joins gains that were found apart.
+    const auto way = random_() % 10;
+    if (way < 4) {
+        std::vector<const Recipe*> donors;
+        for (size_t i = 0; way < 2 && i < std::min<size_t>(trials.size(), 6); ++i)
+            donors.push_back(&trials[i].recipe);
+        for (size_t i = 0; way >= 2 && i < guesses_.size(); ++i)
+            donors.push_back(&guesses_[i]);
+        std::erase_if(donors, [&](const Recipe* donor) { return !same_shape(*donor, parent); });
+        if (!donors.empty()) return grafted(parent, *donors[random_() % donors.size()], random_);
+    }
+    std::optional<Recipe> child = mutated(parent, problem_, target_, random_);
+    return child && expected_us(*child) < hopeless * expected_us(parent) ? child : std::nullopt;
+}
+
+std::optional<Recipe> Proposer::next(const std::vector<Trial>& trials, double progress) {
+    constexpr int attempts = 200;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+        const bool explores =
+            trials.empty() || attempt > attempts / 2 ||
+            std::bernoulli_distribution(std::clamp(1.4 - 2 * progress, 0.15, 1.0))(random_);
+        std::optional<Recipe> recipe;
+        if (!retries_.empty()) {
+            recipe = std::move(retries_.front());
+            retries_.pop_front();
+        } else if (explores && guessed_ < guesses_.size()) {
+            recipe = guesses_[guessed_++];
+        } else if (!trials.empty()) {
+            recipe = neighbour(trials);
+        }
+        if (recipe && seen_.insert(describe(*recipe)).second &&
+            std::ranges::find(trials, *recipe, &Trial::recipe) == trials.end())
+            return recipe;
+    }
+    return std::nullopt;
+}
+
+void Proposer::retry_with_more_registers(Recipe recipe, size_t pass) {
+    const std::vector<Tuning*> tunings = tunings_of(recipe);
+    if (pass >= tunings.size() || tunings[pass]->resident_blocks <= 1) return;
+    tunings[pass]->resident_blocks = tunings[pass]->resident_blocks * 3 / 4;
+    retries_.push_back(std::move(recipe));
+}
+
+} // namespace solfft
