@@ -50,6 +50,26 @@ Problem laid_out(Problem problem, const std::vector<int64_t>& lengths, int64_t b
     return problem;
 }
 
+solfft_description with_defaults(const solfft_description* description) {
+    solfft_description result = description ? *description : solfft_description{};
+    if (!result.device) result.device = open_device();
+    return result;
+}
+
+ChosenPlan choose(solfft_kind kind, solfft_precision precision, solfft_placement placement,
+                  int rank, const int64_t* lengths, int64_t batch,
+                  const solfft_description& description) {
+    using enum Precision;
+    Problem problem = description.problem;
+    std::tie(problem.kind, problem.sign) = kind_of(kind);
+    problem.precision = meaning_of(precision, "precision", {f32, f64, f16, bf16});
+    problem.in_place = meaning_of(placement, "placement", {false, true});
+    std::vector<int64_t> fastest_first = read_array(lengths, "lengths", rank, "rank");
+    std::ranges::reverse(fastest_first);
+    problem = laid_out(problem, fastest_first, non_negative(batch, "batch"), description);
+    return choose_plan(problem, description.device->target(), description.options);
+}
+
 } // namespace
 
 solfft_status solfft_plan_create(solfft_plan** plan, solfft_kind kind, solfft_precision precision,
@@ -57,20 +77,20 @@ solfft_status solfft_plan_create(solfft_plan** plan, solfft_kind kind, solfft_pr
                                  int64_t batch, const solfft_description* description) {
     return guarded(__func__, [&] {
         *non_null(plan, "plan") = nullptr;
-        const solfft_description given = description ? *description : solfft_description{};
-        Problem problem = given.problem;
-        std::tie(problem.kind, problem.sign) = kind_of(kind);
-        problem.precision =
-            meaning_of(precision, "precision",
-                       {Precision::f32, Precision::f64, Precision::f16, Precision::bf16});
-        problem.in_place = meaning_of(placement, "placement", {false, true});
-        std::vector<int64_t> fastest_first = read_array(lengths, "lengths", rank, "rank");
-        std::ranges::reverse(fastest_first);
-        problem = laid_out(problem, fastest_first, non_negative(batch, "batch"), given);
+        const solfft_description given = with_defaults(description);
+        *plan = new solfft_plan(choose(kind, precision, placement, rank, lengths, batch, given),
+                                given.device, given.work_owner);
+    });
+}
 
-        const auto device = given.device ? given.device : open_device();
-        *plan = new solfft_plan(choose_plan(problem, device->target(), given.options), device,
-                                given.work_owner);
+solfft_status solfft_estimate_work_bytes(int64_t* bytes, solfft_kind kind,
+                                         solfft_precision precision, solfft_placement placement,
+                                         int rank, const int64_t* lengths, int64_t batch,
+                                         const solfft_description* description) {
+    return guarded(__func__, [&] {
+        const solfft_description given = with_defaults(description);
+        *non_null(bytes, "bytes") =
+            choose(kind, precision, placement, rank, lengths, batch, given).plan.work_bytes;
     });
 }
 

@@ -13,20 +13,25 @@
 #define SOLFFT_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
-#define SOLFFT_ENUM(name) enum name : int /* so that it can hold whatever a C caller passes */
+#define SOLFFT_ENUM_BASE : int /* so that an enum can hold whatever a C caller passes */
 extern "C" {
 #else
-#define SOLFFT_ENUM(name) enum name
+#define SOLFFT_ENUM_BASE
 #endif
 
 /* ---- Errors ---- */
 
-typedef SOLFFT_ENUM(solfft_status){
-    SOLFFT_SUCCESS = 0,       SOLFFT_INVALID_ARGUMENT = 1,
-    SOLFFT_UNSUPPORTED = 2,   SOLFFT_BAD_FILE = 3,
-    SOLFFT_NO_DEVICE = 4,     SOLFFT_COMPILE_FAILED = 5,
-    SOLFFT_OUT_OF_MEMORY = 6, SOLFFT_WORK_BUFFER_TOO_SMALL = 7,
-    SOLFFT_DEVICE_FAILED = 8, SOLFFT_INTERNAL_ERROR = 9,
+typedef enum SOLFFT_ENUM_BASE {
+    SOLFFT_SUCCESS = 0,
+    SOLFFT_INVALID_ARGUMENT = 1,
+    SOLFFT_UNSUPPORTED = 2,
+    SOLFFT_BAD_FILE = 3,
+    SOLFFT_NO_DEVICE = 4,
+    SOLFFT_COMPILE_FAILED = 5,
+    SOLFFT_OUT_OF_MEMORY = 6,
+    SOLFFT_WORK_BUFFER_TOO_SMALL = 7,
+    SOLFFT_DEVICE_FAILED = 8,
+    SOLFFT_INTERNAL_ERROR = 9,
 } solfft_status;
 
 /** Why this thread's last failing call failed, or "". It lasts until the next one fails. */
@@ -37,7 +42,7 @@ SOLFFT_API const char* solfft_version(void);
 
 /* ---- Plans ---- */
 
-typedef SOLFFT_ENUM(solfft_kind){
+typedef enum SOLFFT_ENUM_BASE {
     SOLFFT_C2C_FORWARD = 0,  /**< exp(-2 pi i j k / n) */
     SOLFFT_C2C_BACKWARD = 1, /**< exp(+2 pi i j k / n) */
     SOLFFT_R2C = 2,          /**< forward; the last axis of the output has n / 2 + 1 elements */
@@ -45,19 +50,19 @@ typedef SOLFFT_ENUM(solfft_kind){
 } solfft_kind;
 
 /** How numbers are stored. The 16-bit formats are computed in single precision. */
-typedef SOLFFT_ENUM(solfft_precision){
+typedef enum SOLFFT_ENUM_BASE {
     SOLFFT_SINGLE = 0,
     SOLFFT_DOUBLE = 1,
     SOLFFT_HALF = 2,
     SOLFFT_BFLOAT16 = 3,
 } solfft_precision;
 
-typedef SOLFFT_ENUM(solfft_placement){
+typedef enum SOLFFT_ENUM_BASE {
     SOLFFT_OUT_OF_PLACE = 0,
     SOLFFT_IN_PLACE = 1, /**< packed real rows are padded to 2 (n / 2 + 1) numbers */
 } solfft_placement;
 
-typedef SOLFFT_ENUM(solfft_buffer){
+typedef enum SOLFFT_ENUM_BASE {
     SOLFFT_BUFFER_INPUT = 0,
     SOLFFT_BUFFER_OUTPUT = 1,
     SOLFFT_BUFFER_WORK = 2,
@@ -75,7 +80,16 @@ SOLFFT_API solfft_status solfft_plan_create(solfft_plan** plan, solfft_kind kind
                                             int rank, const int64_t* lengths, int64_t batch,
                                             const solfft_description* description);
 
-/** The plan's runs must have finished. Null is allowed. */
+/** The work buffer that solfft_plan_create's plan for these arguments would need. It compiles
+ * nothing and allocates no device memory. */
+SOLFFT_API solfft_status solfft_estimate_work_bytes(int64_t* bytes, solfft_kind kind,
+                                                    solfft_precision precision,
+                                                    solfft_placement placement, int rank,
+                                                    const int64_t* lengths, int64_t batch,
+                                                    const solfft_description* description);
+
+/** No other call may be using the plan, and no graph that holds it may be replayed. Runs that are
+ * already enqueued still finish. Null is allowed. */
 SOLFFT_API solfft_status solfft_plan_destroy(solfft_plan* plan);
 
 /** Enqueues the transform on a hipStream_t or cudaStream_t; null is the default stream. It compiles
@@ -115,12 +129,12 @@ SOLFFT_API solfft_status solfft_next_fast_length(solfft_kind kind, int64_t lengt
 
 /* ---- Descriptions: all that is optional in a plan. Setters copy their arguments. ---- */
 
-typedef SOLFFT_ENUM(solfft_storage){
+typedef enum SOLFFT_ENUM_BASE {
     SOLFFT_INTERLEAVED = 0, /**< and all real data */
     SOLFFT_PLANAR = 1,
 } solfft_storage;
 
-typedef SOLFFT_ENUM(solfft_work_owner){
+typedef enum SOLFFT_ENUM_BASE {
     SOLFFT_WORK_OF_PLAN = 0,   /**< the plan allocates a work buffer if it needs one */
     SOLFFT_WORK_OF_CALLER = 1, /**< it never does, and each run supplies one */
 } solfft_work_owner;
@@ -212,6 +226,6 @@ SOLFFT_API solfft_status solfft_synchronize(const solfft_device* device, void* s
 }
 #endif
 
-#undef SOLFFT_ENUM
+#undef SOLFFT_ENUM_BASE
 
 #endif

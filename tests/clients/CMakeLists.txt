@@ -1,0 +1,9 @@
+solfft_test(clients
+  SOURCES fft_bench_test.cpp reference_test.cpp timing_test.cpp USES solfft_test_support)
+target_compile_definitions(clients_test PRIVATE FFT_BENCH="$<TARGET_FILE:fft-bench>")
+add_dependencies(clients_test fft-bench)
+
+add_test(NAME sample COMMAND find-tone)
+set_tests_properties(sample PROPERTIES
+  PASS_REGULAR_EXPRESSION "bin 50, with amplitude 3\\.000"
+  ENVIRONMENT SOLFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
