@@ -25,21 +25,21 @@ public:
     /// Within the round's own guard.
     void store(const Sweep& sweep, const Round& round);
 
-private:
-    /// The suffix of the prelude's load and store functions.
-    using Method = std::string_view;
-
     /// Where an element is in memory, and whether it is there at all.
     struct Address {
         Condition present;
         Index offset;
         std::string is_image; ///< a test for its being stored as its conjugate, if it may be
     };
+    Address address(const Port& port, const Element& element, const Sweep& sweep,
+                    const TileState& state);
+
+private:
+    /// The suffix of the prelude's load and store functions.
+    using Method = std::string_view;
 
     void with_methods(const Port& port, const std::string& base,
                       const std::function<void(Method)>& body);
-    Address address(const Port& port, const Element& element, const Sweep& sweep,
-                    const TileState& state);
     std::string arguments(const Port& port, Method method, const std::string& base,
                           const Index& offset);
 

@@ -23,6 +23,7 @@ DEVICE cplx operator*(cplx a, cplx b) { return {a.x * b.x - a.y * b.y, a.x * b.y
 DEVICE cplx operator*(cplx a, real b) { return {a.x * b, a.y * b}; }
 DEVICE cplx conjugate(cplx a) { return {a.x, -a.y}; }
 DEVICE cplx times_i(cplx a) { return {-a.y, a.x}; }
+DEVICE cplx real_part(cplx a) { return {a.x, 0}; }
 DEVICE real widen(real a) { return a; }
 DEVICE void narrow(real& to, real a) { to = a; }
 )";

@@ -118,7 +118,7 @@ void StageWriter::write(const Mirror& mirror, const Site& site) {
             if (separates)
                 code_.line("{} = {};", high, low);
             else
-                code_.line("{}.y = {}.y = 0;", low, high);
+                code_.line("{0} = real_part({0}), {1} = real_part({1});", low, high);
         });
         code_.line("{}({}, {}, {});", separates ? "separate" : "combine", low, high, twiddle);
     }

@@ -6,7 +6,8 @@
 namespace solfft {
 
 /// Whose spellings a kernel uses for the few things that HIP leaves to the vendor.
-enum class Dialect { amd, nvidia, portable };
+/// `vector` is not HIP: it is C++ with vector extensions, for a CPU.
+enum class Dialect { amd, nvidia, portable, vector };
 
 /// What the generator and the planner know of a device. It need not be present.
 struct Target {
@@ -24,6 +25,7 @@ struct Target {
     double memory_gb_per_s = 1600;  ///< the data sheet's figure
     int double_slowdown = 2;        ///< single-precision arithmetic rate over double
     bool overlaps_launches = false; ///< a kernel may start while the one before it drains
+    int vector_bytes = 0;           ///< of a CPU's SIMD register
 };
 
 } // namespace solfft

@@ -31,8 +31,9 @@ std::string Unit::table(const Series& series) {
                                                   table_bytes(tables_.back().series, arithmetic_);
         known = tables_.insert(known, {series, arithmetic_, round_up(end, cache_line)});
     }
+    const char* entry = dialect_ == Dialect::vector ? "Entry" : "cplx"; // there, cplx has lanes
     return fmt::format("(const {}*)(tables + {})",
-                       std::holds_alternative<RaderOrder>(series) ? "int" : "cplx", known->offset);
+                       std::holds_alternative<RaderOrder>(series) ? "int" : entry, known->offset);
 }
 
 std::string Unit::definitions() const {

@@ -36,6 +36,7 @@ public:
     std::string table(const Series& series);
 
     const std::vector<Table>& tables() const { return tables_; }
+    const std::string& butterflies() const { return butterflies_; }
 
     /// All that must stand above the passes.
     std::string definitions() const;

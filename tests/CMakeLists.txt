@@ -12,6 +12,6 @@ function(solfft_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT SOLFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
-foreach(folder support device generator plan solution_map tuner specification cpu api clients)
+foreach(folder support device generator plan solution_map tuner specification cpu api clients drop_in python install)
   add_subdirectory(${folder})
 endforeach()

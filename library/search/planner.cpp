@@ -4,9 +4,11 @@
 #include "search/search.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace solfft {
 namespace {
@@ -73,16 +75,19 @@ std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target
     const Search search(problem, target);
     std::vector<RatedRecipe> shapes = search.shapes(breadth);
     shapes.resize(std::min(shapes.size(), std::max<size_t>(2, count / 2)));
-    std::vector<RatedRecipe> rated;
-    for (const RatedRecipe& shape : shapes) {
+    std::vector<std::vector<RatedRecipe>> by_shape(shapes.size());
+    parallel_for(shapes.size(), [&](size_t i) {
+        by_shape[i] = search.tuned(shapes[i].recipe, Effort::tune, std::min(count, 3 * count / shapes.size()));
         double handicap = 1;
-        for (RatedRecipe& option : search.tuned(shape.recipe, Effort::tune, count)) {
+        for (RatedRecipe& option : by_shape[i]) {
             option.us = handicap * expected_us(problem, make_chain(problem, option.recipe), target);
             handicap += markdown;
-            if (std::ranges::find(rated, option.recipe, &RatedRecipe::recipe) == rated.end())
-                rated.push_back(std::move(option));
         }
-    }
+    });
+    std::vector<RatedRecipe> rated;
+    for (RatedRecipe& option : by_shape | std::views::join)
+        if (std::ranges::find(rated, option.recipe, &RatedRecipe::recipe) == rated.end())
+            rated.push_back(std::move(option));
     std::ranges::stable_sort(rated, {}, &RatedRecipe::us);
     std::vector<Recipe> recipes;
     for (size_t i = 0; i < std::min(count, rated.size()); ++i)

@@ -26,7 +26,8 @@ public:
 
     /// Every candidate's time, fastest first.
     std::vector<Trial> run(const Judge& judge) {
-        builders_ = std::max(1, available_cores() - 1);
+        start_ = Clock::now();
+ builders_ = std::max(1, available_cores() - 1);
         std::vector<std::future<void>> builders;
         for (int i = builders_; i > 0; --i)
             builders.push_back(std::async(std::launch::async, [this] { build_until_done(); }));
@@ -125,7 +126,7 @@ private:
     const Problem& problem_;
     std::shared_ptr<Device> device_;
     const TuneOptions& options_;
-    Clock::time_point start_ = Clock::now();
+    Clock::time_point start_;
 
     std::mutex mutex_; ///< guards all below
     std::condition_variable changed_;
