@@ -71,8 +71,8 @@ def draw(axes: Axes, errors: Errors) -> None:
 def plot(panels: dict[Panel, Errors], output: Path) -> None:
     rows = [name for name in UNIT_ROUNDOFF if any(name == p for p, _ in panels)]
     columns = [name for name in KINDS.values() if any(name == k for _, k in panels)]
-    figure = Figure((3 + 3 * len(columns), 1 + 3 * len(rows)), layout="constrained")
-    grid = figure.subplots(len(rows), len(columns), squeeze=False, sharex=True, sharey=False)
+    figure = Figure((7 + 2 * len(columns), 1 + 3 * len(rows)), layout="constrained")
+    grid = figure.subplots(len(rows), len(columns), squeeze=False, sharex=True)
     for (precision, kind), errors in panels.items():
         axes = grid[rows.index(precision), columns.index(kind)]
         draw(axes, errors)
