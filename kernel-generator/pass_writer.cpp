@@ -1,6 +1,7 @@
 #include "kernel-generator/pass_writer.h"
 
 #include "kernel-generator/global_access.h"
+#include "kernel-generator/occupancy.h"
 #include "kernel-generator/stage_writer.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
@@ -12,8 +13,6 @@ namespace {
 
 /// Every round is written out, so a kernel past this would take the compiler minutes.
 constexpr int64_t max_points_per_thread = 512;
-/// The driver's share of a block's LDS, and the ticket of a shared launch.
-constexpr int64_t reserved_lds = 1024 + 16;
 
 std::optional<Roots> twiddles_in_lds(const TunedPass& tuned) {
     for (const Stage& stage : tuned.pass.stages)
@@ -164,24 +163,7 @@ private:
     StageWriter stages_;
 };
 
-/// The points that a thread can have in flight without spilling.
-int64_t points_in_flight(const TunedPass& tuned, const Target& target) {
-    constexpr int64_t other_registers = 24;
-    constexpr int64_t enough_registers = 64;
-    const int64_t registers =
-        target.unit_registers / (tuned.tuning.threads * std::max(1, tuned.tuning.resident_blocks));
-    return std::min(registers - other_registers, enough_registers) * 2 /
-           scalar_bytes(tuned.pass.arithmetic());
-}
-
 } // namespace
-
-int64_t lds_allowance(int64_t dense_bytes, const Tuning& tuning, const Target& target) {
-    int64_t blocks = std::max<int64_t>(1, target.unit_lds / (dense_bytes + reserved_lds));
-    blocks =
-        std::min(blocks, tuning.resident_blocks > 0 ? tuning.resident_blocks : blocks - blocks / 4);
-    return std::min(target.unit_lds / blocks - reserved_lds, target.max_lds - 16);
-}
 
 PassFunction write_pass(const std::string& name, const TunedPass& tuned, const Target& target,
                         Unit& unit) {
@@ -203,8 +185,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
                     "more threads",
                     most_points(schedule), tuning.threads, max_points_per_thread);
     const LdsLayout layout =
-        padded_layout(schedule, element_bytes,
-                      (lds_allowance(dense_bytes, tuning, target) - twiddle_bytes) / element_bytes);
+        fitted_layout(schedule, element_bytes, twiddle_bytes, tuning.resident_blocks, target);
 
     Code code;
     code.line("const int thread = threadIdx.x;");
@@ -223,7 +204,8 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
     if (tuning.half_lds)
         writer.write_through_half_lds();
     else
-        writer.write_in_place(points_in_flight(tuned, target));
+        writer.write_in_place(points_in_flight(
+            thread_registers(tuning.threads, tuning.resident_blocks, target), complex_bytes));
 
     return {fmt::format("\n// A tile is {3}.\n"
                         "DEVICE void {0}(const {1}* in, const {1}* in_imag, {2}* out, {2}* "

@@ -13,9 +13,6 @@ struct PassFunction {
     int64_t lds_bytes;
 };
 
-/// The LDS that a tile may grow to by padding without costing a unit more than a few of its blocks.
-int64_t lds_allowance(int64_t dense_bytes, const Tuning& tuning, const Target& target);
-
 /// The tuning must be the effective one.
 PassFunction write_pass(const std::string& name, const TunedPass& pass, const Target& target,
                         Unit& unit);

@@ -1,5 +1,6 @@
 #include "search/cost_model.h"
 
+#include "kernel-generator/occupancy.h"
 #include "support/arithmetic.h"
 
 #include <algorithm>
@@ -10,6 +11,8 @@ namespace {
 
 constexpr int max_thread_registers = 255;
 constexpr int max_unit_blocks = 32;
+constexpr double sector_bytes = 32;
+constexpr double line_bytes = 128;
 constexpr int schedulers = 4; ///< in a unit; each has a quarter of its registers
 
 /// The bytes moved for each one wanted, if memory comes in aligned `grain`s.
@@ -19,42 +22,48 @@ double overfetch(double run, double alignment, double grain) {
 
 } // namespace
 
-int resident_blocks(const Workload& workload, int threads, const Target& target) {
-    constexpr int64_t reserved_lds = 1040;
+int resident_blocks(const Workload& workload, int threads, bool roomy, const Target& target) {
     if (workload.lds_bytes + 16 > target.max_lds || threads > target.max_threads ||
         workload.registers > max_thread_registers)
         return 0;
+    const SweepLoad& first = workload.sweeps.front();
+    const int64_t loaded =
+        std::min(ceil_div(first.items, threads) * first.points * workload.point_bytes / 4,
+                 most_registers_in_flight);
+    const int64_t registers =
+        roomy ? round_up(std::max<int64_t>(workload.registers + 8, loaded + other_registers), 8)
+              : workload.registers;
     const int64_t waves = ceil_div(threads, target.wavefront);
-    const int64_t by_registers = target.unit_registers / schedulers /
-                                 (workload.registers * target.wavefront) * schedulers / waves;
-    // Leave some room for padding.
+    const int64_t by_registers =
+        target.unit_registers / schedulers / (registers * target.wavefront) * schedulers / waves;
     const int64_t by_lds =
-        std::max<int64_t>(1, target.unit_lds / (workload.lds_bytes * 33 / 32 + reserved_lds));
+        std::max<int64_t>(1, target.unit_lds / (workload.padded_lds_bytes + reserved_lds));
     return static_cast<int>(
         std::min({by_registers, by_lds, target.unit_threads / (waves * target.wavefront),
                   int64_t{max_unit_blocks}}));
 }
 
-double CostModel::memory_cycles(const Traffic& traffic, double per_run, double per_sector) const {
-    constexpr double sector_bytes = 32;
-    const double cached = std::clamp(
-        2 - footprint_ / (constants_.cache_share * static_cast<double>(target_.l2_bytes)), 0.0,
-        1.0);
+double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
+    const CostConstants& c = constants_;
+    const double excess = footprint_ / (c.cache_share * static_cast<double>(target_.l2_bytes));
+    const double cached = excess <= 1 ? 1 : std::pow(excess, -c.cache_fade);
     const double bytes_per_cycle =
-        constants_.memory_efficiency * target_.memory_gb_per_s / target_.clock_ghz / target_.units;
-    const double waste =
-        (1 - cached) * (per_run / traffic.run +
-                        constants_.page_spread * std::log2(std::max(1.0, traffic.pages / 32))) +
-        per_sector * (overfetch(traffic.wave_run, std::min(traffic.alignment, traffic.wave_run),
-                                sector_bytes) -
-                      1);
-    return traffic.bytes * (1 + waste) / bytes_per_cycle *
-           (1 - cached + cached / constants_.cache_speedup);
+        c.memory_efficiency * target_.memory_gb_per_s / target_.clock_ghz / target_.units;
+    const double of_memory = (is_store ? c.short_store : c.short_load) / traffic.run +
+                             c.page_spread * std::log2(std::max(1.0, traffic.pages / 32));
+    const double sectors =
+        overfetch(traffic.wave_run, std::min(traffic.alignment, traffic.wave_run), sector_bytes) -
+        1;
+    const double lines = overfetch(traffic.run, traffic.alignment, line_bytes) -
+                         overfetch(traffic.run, traffic.run, line_bytes);
+    const double waste = (1 - cached) * of_memory +
+                         sectors * (is_store ? c.split_sector_store : c.split_sector_load) +
+                         lines * (is_store ? c.split_line_store : c.split_line_load);
+    return traffic.bytes * (1 + waste) / bytes_per_cycle * (1 - cached + cached / c.cache_speedup);
 }
 
 CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
                                     double store_share) const {
-    constexpr double line_bytes = 128;
     const Workload& work = *pass.workload;
     const CostConstants& c = constants_;
     const double wavefront = target_.wavefront;
@@ -63,6 +72,7 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
 
     Demand demand{.issue = c.block_start};
     double per_thread = 0;
+    double code_length = 0;
     for (const SweepLoad& sweep : work.sweeps) {
         const auto waves = static_cast<double>(ceil_div(sweep.items, target_.wavefront));
         const double others =
@@ -70,49 +80,67 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
         const double instructions =
             std::max(sweep.arithmetic * slowdown, sweep.arithmetic + others);
         demand.issue += c.issue * waves * instructions * wavefront / (32 * schedulers);
-        demand.lds += waves * lds_turns * (c.lds * sweep.lds_accesses + c.lookup * sweep.lookups);
-        per_thread += static_cast<double>(ceil_div(sweep.items, pass.threads)) * instructions;
+        demand.lds += waves * lds_turns *
+                      (c.lds * (1 + c.conflict * (work.conflicts - 1)) * sweep.lds_accesses +
+                       c.lookup * sweep.lookups);
+        const auto rounds = static_cast<double>(ceil_div(sweep.items, pass.threads));
+        per_thread += rounds * (c.round_latency + c.thread_instruction * instructions);
+        code_length += rounds * (sweep.arithmetic + others);
     }
     for (const Traffic* traffic : {&work.load, &work.store}) {
         const double run = std::min(traffic->wave_run, traffic->element_bytes * wavefront);
         demand.lds += c.line * traffic->bytes / line_bytes *
                       overfetch(run, std::min(traffic->alignment, run), line_bytes);
     }
-    demand.memory =
-        work.fill * (load_share * memory_cycles(work.load, c.short_load, c.ragged_load) +
-                     store_share * memory_cycles(work.store, c.short_store, c.ragged_store));
+    const int resident = std::max(1, pass.resident_blocks);
+    const double lds_share = std::min(1.0, static_cast<double>(resident * work.padded_lds_bytes) /
+                                               static_cast<double>(target_.unit_lds));
+    demand.memory = work.fill * (1 + c.crowded_l1 * std::pow(lds_share, 6)) *
+                    (load_share * memory_cycles(work.load, false) +
+                     store_share * memory_cycles(work.store, true));
 
     const SweepLoad& first = work.sweeps.front();
-    const int64_t registers =
-        target_.unit_registers / (pass.threads * std::max(1, pass.resident_blocks));
-    const int64_t rounds_at_once = std::max<int64_t>(1, std::min<int64_t>(registers - 24, 64) * 4 /
-                                                            work.point_bytes / first.points);
+    const int64_t registers = thread_registers(pass.threads, resident, target_);
+    const int64_t rounds_at_once =
+        std::max<int64_t>(1, points_in_flight(registers, work.point_bytes) / first.points);
     const auto waits =
         static_cast<double>(ceil_div(ceil_div(first.items, pass.threads), rounds_at_once));
-    demand.serial =
-        c.memory_latency * waits + c.sweep_latency * static_cast<double>(work.sweeps.size()) +
-        c.thread_instruction * per_thread + c.serial_overlap * (demand.issue + demand.lds) +
-        (work.load.bytes + work.store.bytes) / c.unit_bytes_per_cycle;
+    const double tightness =
+        std::pow(std::min(1.0, work.registers / static_cast<double>(registers)), 4);
+    demand.serial = c.first_wait + c.later_wait * (waits - 1) +
+                    c.sweep_latency * static_cast<double>(work.sweeps.size()) + per_thread +
+                    c.serial_overlap * (demand.issue + demand.lds) +
+                    (work.load.bytes + work.store.bytes) / c.unit_bytes_per_cycle;
+    demand.serial *=
+        1 + c.tight_registers * tightness + c.long_code * std::pow(code_length / 4096, 2);
     return demand;
 }
 
 double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
     const bool shared = passes.size() > 1;
-    Demand total;
-    double blocks = 0;
     int resident = max_unit_blocks;
     for (const LaunchedLoad& pass : passes) {
-        const bool leads = &pass == &passes.front();
-        const Demand one = demand(pass, shared && !leads ? constants_.shared_traffic : 1,
-                                  shared && leads ? constants_.shared_traffic : 1);
+        const int fit = std::max(1, resident_blocks(*pass.workload, pass.threads, false, target_));
+        resident = std::min({resident, fit, pass.resident_blocks > 0 ? pass.resident_blocks : fit});
+    }
+    const double under_way = passes[0].workload->store.bytes * resident * target_.units +
+                             4 * passes[0].workload->group_bytes;
+    const double between = constants_.shared_traffic + constants_.shared_spill * under_way /
+                                                           static_cast<double>(target_.l2_bytes);
+
+    Demand total;
+    double blocks = 0;
+    for (LaunchedLoad pass : passes) {
+        const bool leads = blocks == 0;
+        pass.resident_blocks = resident;
+        const Demand one =
+            demand(pass, shared && !leads ? between : 1, shared && leads ? between : 1);
         const auto count = static_cast<double>(pass.workload->blocks);
         total.issue += count * one.issue;
         total.lds += count * one.lds;
         total.memory += count * one.memory;
         total.serial += count * (one.serial + (shared ? constants_.ticket_latency : 0));
         blocks += count;
-        const int fit = std::max(1, resident_blocks(*pass.workload, pass.threads, target_));
-        resident = std::min({resident, fit, pass.resident_blocks > 0 ? pass.resident_blocks : fit});
     }
     // The busiest unit sets the time, except that memory is shared by all of them.
     const double busiest = std::ceil(blocks / target_.units);
@@ -138,22 +166,27 @@ double footprint(const Problem& problem, int64_t work_bytes) {
            static_cast<double>(work_bytes);
 }
 
-std::vector<double> launch_times_us(const Problem& problem, const Chain& chain,
-                                    const Target& target) {
-    const CostModel model(target, footprint(problem, chain.route.total_bytes()));
-    std::vector<Workload> workloads;
-    workloads.reserve(chain.links.size());
-    std::vector<LaunchedLoad> launch;
-    std::vector<double> times;
+PlanLoad load_of(const Problem& problem, const Chain& chain, const Target& target) {
+    PlanLoad load{.footprint = footprint(problem, chain.route.total_bytes())};
     for (const Link& link : chain.links) {
         const Tuning tuning = effective_tuning(link.tuned.pass, link.tuned.tuning, target);
-        launch.push_back({&workloads.emplace_back(workload_of(link.tuned.pass, tuning)),
-                          tuning.threads, tuning.resident_blocks});
-        if (link.pipeline.lag > 0) continue;
-        times.push_back(model.launch_us(launch));
+        load.steps.push_back({exact_workload_of({link.tuned.pass, tuning}, target), tuning.threads,
+                              tuning.resident_blocks, link.pipeline});
+    }
+    return load;
+}
+
+double expected_us(const PlanLoad& load, const Target& target, const CostConstants& constants) {
+    const CostModel model(target, load.footprint, constants);
+    std::vector<LaunchedLoad> launch;
+    double us = 0;
+    for (const PlanLoad::Step& step : load.steps) {
+        launch.push_back({&step.workload, step.threads, step.resident_blocks});
+        if (step.pipeline.lag > 0) continue;
+        us += model.launch_us(launch);
         launch.clear();
     }
-    return times;
+    return us;
 }
 
 } // namespace solfft

@@ -7,31 +7,41 @@ namespace solfft {
 
 /// The model's constants. Times are in a unit's clock cycles unless they say otherwise.
 struct CostConstants {
-    double launch_us = 1.2;
-    double least_launch_us = 2.5; ///< the host cannot launch faster
-    double memory_efficiency = 0.9;
-    double cache_speedup = 1.7; ///< of L2's bandwidth over memory's
-    double cache_share = 0.6;   ///< of L2, that data can fill and stay there
-    double unit_bytes_per_cycle = 50;
-    double short_load = 12; ///< bytes that each run costs beyond its own
-    double short_store = 16;
-    double ragged_load = 0.3; ///< the cost of a sector that is touched and not used
-    double ragged_store = 0.8;
-    double page_spread = 0.1;
-    double issue = 1.25;
-    double index_issue = 1;
-    double lds = 1.2;
-    double lookup = 0.8;
-    double line = 1; ///< for each cache line that a wavefront's access touches
-    double memory_latency = 900;
-    double sweep_latency = 120;
-    double thread_instruction = 1.5;
-    double serial_overlap = 0.7;
-    double block_start = 30;
-    double tail = 0.5;
-    double sharpness = 4;        ///< of the maximum that joins the limits; lower means less overlap
-    double shared_traffic = 0.3; ///< what the array between two passes of one launch still costs
-    double ticket_latency = 1500;
+    double launch_us = 1.6;
+    double least_launch_us = 2.96; ///< the host cannot launch faster
+    double memory_efficiency = 0.921;
+    double cache_speedup = 1.44; ///< of L2's bandwidth over memory's
+    double cache_share = 0.513;  ///< of L2, that data can fill and stay there
+    double cache_fade = 1.38;    ///< how quickly the share of hits falls past that
+    double unit_bytes_per_cycle = 126;
+    double short_load = 11.7; ///< bytes that each run costs beyond its own
+    double short_store = 4.55;
+    double split_sector_load = 2.02; ///< the cost of a 32-byte sector that is used only in part
+    double split_sector_store = 1.47;
+    double split_line_load = 0.0899; ///< and of a cache line that two blocks share
+    double split_line_store = 0.343;
+    double page_spread = 0.0357;
+    double crowded_l1 = 0.271; ///< LDS is taken from L1, which loads in flight need
+    double issue = 0.733;
+    double index_issue = 2.12;
+    double lds = 0.769;
+    double lookup = 0.735;
+    double line = 2.57;      ///< for each cache line that a wavefront's access touches
+    double first_wait = 264; ///< for memory
+    double later_wait = 3470;
+    double sweep_latency = 36;
+    double round_latency = 41.3;
+    double thread_instruction = 1.18;
+    double serial_overlap = 0.51;
+    double tight_registers = 0.171; ///< the loss where a thread has none to spare
+    double long_code = 0.101;       ///< the loss at 4096 instructions, which overflow their cache
+    double block_start = 9.37;
+    double tail = 0.351;
+    double sharpness = 3.68; ///< of the maximum that joins the limits; lower means less overlap
+    double shared_traffic = 0.341; ///< what the array between two passes of one launch still costs
+    double shared_spill = 0.152;   ///< and more, for each L2's worth that is under way at once
+    double ticket_latency = 1680;
+    double conflict = 0.553; ///< the share of the counted bank conflicts that costs time
 };
 
 /// A pass with the launch that the cost depends on.
@@ -41,8 +51,9 @@ struct LaunchedLoad {
     int resident_blocks; ///< Tuning::resident_blocks
 };
 
-/// The blocks that fit on one unit. 0 if not even one does.
-int resident_blocks(const Workload& workload, int threads, const Target& target);
+/// The blocks that fit on one unit, 0 if not even one does. If `roomy`, threads get the registers
+/// to have all their loads in flight at once.
+int resident_blocks(const Workload& workload, int threads, bool roomy, const Target& target);
 
 /// Estimates how long launches take, from the device's limits and counts of their work.
 class CostModel {
@@ -62,7 +73,7 @@ private:
         double issue = 0, lds = 0, memory = 0, serial = 0;
     };
     Demand demand(const LaunchedLoad& pass, double load_share, double store_share) const;
-    double memory_cycles(const Traffic& traffic, double per_run, double per_sector) const;
+    double memory_cycles(const Traffic& traffic, bool is_store) const;
 
     const Target& target_;
     double footprint_;
@@ -72,8 +83,19 @@ private:
 /// The bytes that a plan touches.
 double footprint(const Problem& problem, int64_t work_bytes);
 
-/// The expected time of each launch of a chain.
-std::vector<double> launch_times_us(const Problem& problem, const Chain& chain,
-                                    const Target& target);
+/// What a whole plan asks of a device.
+struct PlanLoad {
+    struct Step {
+        Workload workload;
+        int threads, resident_blocks;
+        Pipeline pipeline;
+    };
+    std::vector<Step> steps;
+    double footprint;
+};
+
+PlanLoad load_of(const Problem& problem, const Chain& chain, const Target& target);
+
+double expected_us(const PlanLoad& load, const Target& target, const CostConstants& constants = {});
 
 } // namespace solfft

@@ -7,17 +7,15 @@
 #include "support/parallel.h"
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 
 namespace solfft {
 namespace {
 
 /// The model's time for a whole recipe, now that its buffers are known.
-double expected_us(const Problem& problem, const Chain& chain, const Target& target) {
+double rating(const Problem& problem, const Chain& chain, const Target& target) {
     constexpr double price_of_work_buffer = 1.02;
-    const std::vector<double> times = launch_times_us(problem, chain, target);
-    return std::reduce(times.begin(), times.end()) *
+    return expected_us(load_of(problem, chain, target), target) *
            (chain.route.total_bytes() > 0 ? price_of_work_buffer : 1);
 }
 
@@ -49,7 +47,7 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
         if (rated.empty()) best_glance = shape.us;
         const std::vector<RatedRecipe> tuned = search.tuned(shape.recipe, Effort::plan, 1);
         const Recipe& recipe = tuned.empty() ? shape.recipe : tuned.front().recipe;
-        rated.push_back({recipe, expected_us(problem, make_chain(problem, recipe), target)});
+        rated.push_back({recipe, rating(problem, make_chain(problem, recipe), target)});
     }
     if (least_work == any_work_size)
         throw Error(Status::unsupported, "no plan fits the limits of {}", target.arch);
@@ -77,10 +75,11 @@ std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target
     shapes.resize(std::min(shapes.size(), std::max<size_t>(2, count / 2)));
     std::vector<std::vector<RatedRecipe>> by_shape(shapes.size());
     parallel_for(shapes.size(), [&](size_t i) {
-        by_shape[i] = search.tuned(shapes[i].recipe, Effort::tune, std::min(count, 3 * count / shapes.size()));
+        by_shape[i] = search.tuned(shapes[i].recipe, Effort::tune,
+                                   std::min(count, 3 * count / shapes.size()));
         double handicap = 1;
         for (RatedRecipe& option : by_shape[i]) {
-            option.us = handicap * expected_us(problem, make_chain(problem, option.recipe), target);
+            option.us = handicap * rating(problem, make_chain(problem, option.recipe), target);
             handicap += markdown;
         }
     });

@@ -123,13 +123,15 @@ void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& mo
     const SweepLoad& first = workload->sweeps.front();
     for (const int threads : thread_choices(*workload, task, model.target())) {
         tuning.threads = threads;
-        tuning.resident_blocks = resident_blocks(*workload, threads, model.target());
-        if (tuning.resident_blocks == 0 ||
-            ceil_div(first.items, threads) * first.points > max_points)
-            continue;
-        RatedTuning& entry = rated.emplace_back(RatedTuning{tuning, workload});
-        const LaunchedLoad launched = entry.launched();
-        entry.us = model.launch_us({&launched, 1});
+        if (ceil_div(first.items, threads) * first.points > max_points) continue;
+        for (const int resident :
+             std::set{resident_blocks(*workload, threads, false, model.target()),
+                      resident_blocks(*workload, threads, true, model.target())}) {
+            if (resident == 0) continue;
+            tuning.resident_blocks = resident;
+            RatedTuning& entry = rated.emplace_back(RatedTuning{tuning, workload});
+            entry.us = model.launch_us(std::array{entry.launched()});
+        }
     }
 
     // Where neighbouring threads would be far apart in memory, try going through LDS.

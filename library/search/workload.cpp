@@ -1,7 +1,7 @@
 #include "search/workload.h"
 
 #include "kernel-generator/butterfly.h"
-#include "kernel-generator/lds_layout.h"
+#include "kernel-generator/occupancy.h"
 #include "support/arithmetic.h"
 #include "support/overloaded.h"
 
@@ -13,6 +13,7 @@ namespace solfft {
 namespace {
 
 constexpr double complex_product = 4; ///< instructions
+constexpr double usual_conflicts = 1.3;
 
 int cached_butterfly_instructions(int64_t radix) {
     static const auto counts = [] {
@@ -129,6 +130,11 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
                       .point_bytes = 2 * scalar_bytes(pass.arithmetic())};
     workload.lds_bytes =
         dense_layout(schedule).size * workload.point_bytes / (tuning.half_lds ? 2 : 1);
+    workload.padded_lds_bytes = workload.lds_bytes * 17 / 16;
+    workload.conflicts = usual_conflicts;
+    if (pass.outermost)
+        workload.group_bytes = workload.store.bytes *
+                               static_cast<double>(workload.blocks / pass.lengths[*pass.outermost]);
     for (const int dim : schedule.block_order)
         workload.fill *= static_cast<double>(schedule.ranges[dim]) /
                          static_cast<double>(schedule.tiles(dim) * schedule.widths[dim]);
@@ -155,10 +161,26 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
         workload.sweeps.push_back(load);
         // A large prime's butterfly keeps its inputs until its last output is made.
         const bool has_large_prime = largest_prime_factor(sweep.points) > 7;
+        const bool multiplies =
+            std::ranges::any_of(sweep.operations, [](const Operation& operation) {
+                return is_stage<Twiddle>(operation) || is_stage<Multiply>(operation) ||
+                       is_stage<RaderProduct>(operation);
+            });
         live_points =
-            std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) + 3);
+            std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
+                                      (multiplies ? 7 : 4));
     }
     workload.registers = static_cast<int>(round_up(live_points * workload.point_bytes / 4 + 18, 8));
+    return workload;
+}
+
+Workload exact_workload_of(const TunedPass& tuned, const Target& target) {
+    Workload workload = workload_of(tuned.pass, tuned.tuning);
+    const int64_t element_bytes = workload.point_bytes / (tuned.tuning.half_lds ? 2 : 1);
+    const LdsLayout layout = fitted_layout(make_schedule(tuned.pass, tuned.tuning), element_bytes,
+                                           0, tuned.tuning.resident_blocks, target);
+    workload.padded_lds_bytes = layout.size * element_bytes;
+    workload.conflicts = layout.conflicts;
     return workload;
 }
 

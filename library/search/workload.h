@@ -31,10 +31,17 @@ struct Workload {
     int64_t blocks = 0;
     double fill = 1; ///< the share of tiles that is within the array
     int64_t lds_bytes = 0;
+    int64_t padded_lds_bytes = 0;
+    double conflicts = 1;   ///< LdsLayout::conflicts
+    double group_bytes = 0; ///< stored for each step of the outermost dimension, if there is one
     int64_t point_bytes = 0;
     int registers = 0; ///< that a thread needs so as not to spill
 };
 
+/// With a guess at the padding of LDS and its bank conflicts.
 Workload workload_of(const Pass& pass, const Tuning& tuning);
+
+/// With the padding that the generator finds, which takes far longer than all the rest.
+Workload exact_workload_of(const TunedPass& tuned, const Target& target);
 
 } // namespace solfft

@@ -121,7 +121,8 @@ std::optional<Recipe> mutated(Recipe recipe, const Problem& problem, const Targe
         const Pass& reshaped = chain.links[i].tuned.pass;
         const Workload workload =
             workload_of(reshaped, effective_tuning(reshaped, *tunings[i], target));
-        tunings[i]->resident_blocks = resident_blocks(workload, tuning.threads, target);
+        tunings[i]->resident_blocks =
+            resident_blocks(workload, tuning.threads, random() % 3 != 0, target);
         if (tunings[i]->resident_blocks == 0) return std::nullopt;
     }
     return recipe;

@@ -5,7 +5,6 @@
 #include "tuner/mutate.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace solfft {
 
@@ -14,9 +13,7 @@ Proposer::Proposer(Problem problem, Target target, size_t guesses)
       guesses_(candidate_recipes(problem_, target_, guesses)) {}
 
 double Proposer::expected_us(const Recipe& recipe) const {
-    const std::vector<double> times =
-        launch_times_us(problem_, make_chain(problem_, recipe), target_);
-    return std::reduce(times.begin(), times.end());
+    return solfft::expected_us(load_of(problem_, make_chain(problem_, recipe), target_), target_);
 }
 
 std::optional<Recipe> Proposer::neighbour(const std::vector<Trial>& trials) {

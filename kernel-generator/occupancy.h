@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kernel-generator/lds_layout.h"
+#include "kernel-generator/target.h"
+
+namespace solfft {
+
+/// The driver's share of a block's LDS, and the ticket of a shared launch.
+constexpr int64_t reserved_lds = 1024 + 16;
+/// Registers that a thread needs besides its data.
+constexpr int64_t other_registers = 24;
+/// More data than this in flight gains nothing.
+constexpr int64_t most_registers_in_flight = 72;
+
+/// The registers that each thread may use if a unit is to hold so many blocks.
+int64_t thread_registers(int threads, int resident_blocks, const Target& target);
+
+/// The points that a thread can load before it uses any, without spilling.
+int64_t points_in_flight(int64_t registers, int64_t point_bytes);
+
+/// The tile padded within the LDS that lets a unit hold its blocks, beside `other_bytes`. Only to
+/// be rid of heavy bank conflicts does it give up a block.
+LdsLayout fitted_layout(const Schedule& schedule, int64_t element_bytes, int64_t other_bytes,
+                        int resident_blocks, const Target& target);
+
+} // namespace solfft

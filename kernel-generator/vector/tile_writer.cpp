@@ -1,0 +1,256 @@
+#include "kernel-generator/vector/tile_writer.h"
+
+#include "kernel-generator/vector/lane_stages.h"
+#include "support/arithmetic.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace solfft {
+namespace {
+
+/// The first element of a block's tile, with all its coordinates whole.
+Element corner_of(const Schedule& schedule, const Index& block) {
+    const Geometry geometry(schedule, block, 0);
+    Element corner{.digits = std::vector<Index>(schedule.digits.size()),
+                   .whole = std::vector<std::optional<Index>>(schedule.widths.size())};
+    for (int dim = 0; dim < std::ssize(schedule.widths); ++dim)
+        corner.whole[dim] = geometry.coordinate(corner, dim, schedule.sweeps.front().before);
+    return corner;
+}
+
+class TileWriter {
+public:
+    TileWriter(const VectorSchedule& plan, const Index& block, const Lookahead& lookahead,
+               Code& code, Unit& unit)
+        : plan_(plan), schedule_(plan.schedule), lanes_(plan.lanes), block_(block),
+          lookahead_(lookahead), code_(code), corner_(corner_of(schedule_, block)),
+          geometry_(schedule_, block, 0),
+          access_(plan.tuned.pass, plan.tuned.tuning, lanes_.count, geometry_, code, unit),
+          uniform_(schedule_, plan.tuned.tuning, plan.layout, geometry_, code, unit),
+          stages_(uniform_, lanes_, plan.tuned.pass.lengths[lanes_.dim],
+                  plan.vector_bytes() / lanes_.count, geometry_, access_, code, unit) {}
+
+    void write() {
+        code_.line("cplx *const lds = (cplx*)scratch, *const staged = lds + {};", plan_.layout.size);
+        if (lanes_.load.access != Access::direct) stage(false);
+        for (const Sweep& sweep : schedule_.sweeps)
+            write_sweep(sweep);
+        if (lanes_.store.access != Access::direct) stage(true);
+    }
+
+private:
+    using Body = std::function<void(const std::vector<Index>& counters, const Index& round)>;
+
+    /// Nested loops, the fastest first.
+    void repeat(const std::vector<int64_t>& counts, const Body& body) {
+        std::vector<Index> counters;
+        std::string head;
+        Index round;
+        int64_t rounds = 1;
+        for (const int64_t count : counts) {
+            const std::string name = fmt::format("c{}", counters.size());
+            round = round + counters.emplace_back(Index::named(name, count - 1)) * rounds;
+            rounds *= count;
+            if (count > 1)
+                head = fmt::format("for (int {0} = 0; {0} < {1}; ++{0}) ", name, count) + head;
+        }
+        code_.block(head.substr(0, head.size() - 1), [&] { body(counters, round); });
+    }
+
+    /// The same, with its share of the prefetches.
+    void cover_tile(const std::vector<int64_t>& counts, const Body& body) {
+        const Index loop = lookahead_.part * plan_.loops() + loops_written_++;
+        repeat(counts, [&](const std::vector<Index>& counters, const Index& round) {
+            for (const Prefetch& box : lookahead_.boxes)
+                box.write(code_, loop, lookahead_.parts * plan_.loops(), round, product(counts));
+            body(counters, round);
+        });
+    }
+
+    Condition in_array(const Element& element, const TileState& state) const {
+        Condition condition;
+        for (int dim = 0; dim < std::ssize(schedule_.widths); ++dim)
+            if (!schedule_.transformed[dim])
+                condition.below(geometry_.coordinate(element, dim, state), schedule_.ranges[dim]);
+        return condition;
+    }
+
+    /// `state` with its lengths counted in elements.
+    TileState in_elements(TileState state) const {
+        if (lanes_.count > 1) state.lengths[lanes_.dim] = plan_.tuned.pass.lengths[lanes_.dim];
+        return state;
+    }
+
+    /// The first lane of a vector.
+    Element first_lane(Element element, const TileState& state) const {
+        for (int dim = 0; dim < std::ssize(schedule_.widths); ++dim)
+            element.whole[dim] = geometry_.coordinate(element, dim, state);
+        element.whole[lanes_.dim] = *element.whole[lanes_.dim] * lanes_.count;
+        return element;
+    }
+
+    std::string staged_place(const Element& element, const TileState& state, bool stores) {
+        Linear strides = plan_.staged_strides(stores);
+        strides.pop_back();
+        const Index place =
+            geometry_.sum(strides, element, state) - geometry_.sum(strides, corner_, state);
+        return fmt::format("staged[{}]", code_.text(place + (stores ? plan_.store_place : 0)));
+    }
+
+    /// Moves the vector at `element`, or the square of vectors that starts there.
+    void stage_square(Element element, const TileState& state, bool stores) {
+        const LanePort& port = stores ? lanes_.store : lanes_.load;
+        const int side = port.access == Access::transposed ? lanes_.count : 1;
+        const TileState lengths = in_elements(state);
+        const auto move_buffer = [&] {
+            Element vector = element;
+            for (int i = 0; i < side; ++i) {
+                vector.whole[port.run_dim] = *element.whole[port.run_dim] + i;
+                const std::string place = staged_place(vector, state, stores);
+                code_.line(fmt::runtime(stores ? "x[{0}] = {1};" : "{1} = x[{0}];"), i, place);
+            }
+        };
+        const auto move_array = [&] {
+            for (int i = 0; i < side; ++i) {
+                VectorAccess::Run run{first_lane(element, state), port.run_dim, no_sweep_, lengths};
+                run.first.value = fmt::format("x[{}]", i);
+                const Index lane = *(run.first.whole[lanes_.dim] = *run.first.whole[lanes_.dim] + i);
+                code_.when(Condition().below(lane, i == 0 ? INT64_MAX : lengths.lengths[lanes_.dim]),
+                           [&] { stores ? access_.store(run) : void(access_.load(run)); });
+            }
+        };
+        code_.line("cplx x[{}] = {{}};", side);
+        stores ? move_buffer() : move_array();
+        if (side > 1) code_.line("transpose(x);");
+        stores ? move_array() : move_buffer();
+    }
+
+    /// Copies the tile between its array and the staging buffer, in the array's order.
+    void stage(bool stores) {
+        const LanePort& port = stores ? lanes_.store : lanes_.load;
+        const Linear& strides = (stores ? plan_.vectors.store : plan_.vectors.load).strides;
+        const TileState& state =
+            stores ? schedule_.sweeps.back().after : schedule_.sweeps.front().before;
+        const std::vector<int64_t> extents = plan_.extents(stores);
+        std::vector<int> dims(extents.size());
+        std::iota(dims.begin(), dims.end(), 0);
+        std::ranges::stable_sort(dims, {}, [&](int d) { return d == port.run_dim ? -1 : strides[d]; });
+        std::vector<int64_t> counts;
+        for (const int dim : dims)
+            counts.push_back(extents[dim]);
+
+        const int side = port.access == Access::transposed ? lanes_.count : 1;
+        const int64_t whole = counts[0] / side;
+        const auto squares_from = [&](int64_t first) -> Body {
+            return [&, first](const std::vector<Index>& counters, const Index&) {
+                Element element = corner_;
+                for (size_t i = 0; i < dims.size(); ++i)
+                    element.whole[dims[i]] = *element.whole[dims[i]] +
+                                             (i == 0 ? (counters[i] + first) * side : counters[i]);
+                code_.when(in_array(element, state), [&] { stage_square(element, state, stores); });
+            };
+        };
+        const bool ragged = counts[0] % side != 0;
+        counts[0] = std::max<int64_t>(whole, 1);
+        cover_tile(counts, squares_from(0));
+        counts[0] = 1;
+        if (ragged && whole > 0) repeat(counts, squares_from(whole));
+    }
+
+    std::string tile_place(const Sweep& sweep, Element element, bool writes) {
+        const TileState& state = writes ? sweep.after : sweep.before;
+        if (&sweep == (writes ? &schedule_.sweeps.back() : &schedule_.sweeps.front()))
+            return staged_place(element, state, writes);
+        if (const auto& order = sweep.order) {
+            const int64_t last = order->order.prime - 1;
+            const Index coordinate = geometry_.coordinate(element, order->dim, state);
+            element.whole[order->dim] = Index::named(uniform_.lookup(order->order, coordinate), last);
+        }
+        return fmt::format("lds[{}]",
+                           code_.text(geometry_.place(element, state, plan_.layout.strides)));
+    }
+
+    void read(const Sweep& sweep, Element& element) {
+        if (&sweep == &schedule_.sweeps.front() && lanes_.load.access == Access::direct) {
+            element.is_zero = !access_.load(
+                {first_lane(element, sweep.before), lanes_.dim, sweep, in_elements(sweep.before)});
+            return;
+        }
+        const Condition exists = geometry_.exists(element, sweep, sweep.before);
+        element.is_zero = exists.never();
+        if (!exists.always()) code_.line("{} = {{}};", element.value);
+        code_.when(exists, [&] {
+            code_.line("{} = {};", element.value, tile_place(sweep, element, false));
+        });
+    }
+
+    void write(const Sweep& sweep, const Element& element) {
+        if (&sweep == &schedule_.sweeps.back() && lanes_.store.access == Access::direct)
+            return access_.store(
+                {first_lane(element, sweep.after), lanes_.dim, sweep, in_elements(sweep.after)});
+        code_.when(geometry_.exists(element, sweep, sweep.after), [&] {
+            code_.line("{} = {};", tile_place(sweep, element, true), element.value);
+        });
+    }
+
+    /// The loops' counters are the digits of a GPU thread's number, so its divisions all cancel.
+    void write_sweep(const Sweep& sweep) {
+        std::vector<int64_t> counts;
+        for (const Counter& counter : sweep.lanes.front().counters)
+            counts.push_back(counter.n);
+        cover_tile(counts, [&](const std::vector<Index>&, const Index& thread) {
+            Round round = Geometry(schedule_, block_, thread).rounds(sweep).front();
+            code_.when(in_array(round.elements.front(), sweep.before), [&] {
+                code_.line("cplx x[{}];", round.elements.size());
+                for (int i = 0; Element & element : round.elements) {
+                    element.value = fmt::format("x[{}]", i++);
+                    read(sweep, element);
+                }
+                stages_.write(sweep, round);
+                for (const Element& element : round.elements)
+                    write(sweep, element);
+            });
+        });
+    }
+
+    const VectorSchedule& plan_;
+    const Schedule& schedule_;
+    const Lanes& lanes_;
+    const Index& block_;
+    const Lookahead& lookahead_;
+    Code& code_;
+    Element corner_;
+    Sweep no_sweep_;
+    Geometry geometry_;
+    VectorAccess access_;
+    StageWriter uniform_;
+    LaneStages stages_;
+    int64_t loops_written_ = 0;
+};
+
+} // namespace
+
+std::vector<Prefetch> next_tile(const VectorSchedule& plan, const Index& block) {
+    const Element corner = corner_of(plan.schedule, block + 1);
+    std::vector<Prefetch> boxes;
+    for (const bool stores : {false, true}) {
+        const Port& port = stores ? plan.tuned.pass.store : plan.tuned.pass.load;
+        if (port.bound || port.fold) continue; // half of the box may not exist
+        Index origin;
+        for (size_t dim = 0; dim < port.strides.size(); ++dim)
+            origin = origin + *corner.whole[dim] *
+                                  (stores ? plan.vectors.store : plan.vectors.load).strides[dim];
+        std::vector<int64_t> widths = plan.extents(stores);
+        widths[plan.lanes.dim] *= plan.lanes.count;
+        boxes.emplace_back(stores ? "out" : "in", port, origin, widths);
+    }
+    return boxes;
+}
+
+void write_tile(const VectorSchedule& plan, const Index& block, const Lookahead& lookahead,
+                Code& code, Unit& unit) {
+    TileWriter(plan, block, lookahead, code, unit).write();
+}
+
+} // namespace solfft

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "kernel-generator/generator.h"
+
+namespace solfft {
+
+/// A CPU kernel's entry point. It runs the blocks from `first` up to `end`, with Kernel::lds_bytes
+/// of scratch that are aligned to a cache line.
+using VectorEntry = void(const KernelArguments* arguments, void* scratch, int first, int end);
+
+/// effective_tuning for a CPU. There `threads` counts a vector's lanes, and `streaming` prefetches.
+Tuning vector_tuning(Tuning tuning, Precision arithmetic, const Target& target);
+
+/// The bytes that one step of the outermost dimension spans in a pass's output.
+int64_t group_bytes(const Pass& pass);
+
+/// C++ for one pass. Kernel::threads is the most threads that its blocks are worth sharing among.
+Kernel generate_vector(const TunedPass& pass, const Target& target);
+
+/// The same for two passes that share a launch. A block takes one step of their outermost dimension
+/// through both, and keeps the array between them in its scratch.
+Kernel generate_vector(TunedPass first, TunedPass second, const Target& target);
+
+} // namespace solfft
