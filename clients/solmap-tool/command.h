@@ -48,6 +48,7 @@ Action emit_command(Arguments arguments);
 Action compile_command(Arguments arguments);
 Action verify_command(Arguments arguments);
 Action precompile_command(Arguments arguments);
+Action tune_command(Arguments arguments);
 Action merge_command(Arguments arguments);
 Action prune_command(Arguments arguments);
 Action diff_command(Arguments arguments);

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <iostream>
 #include <map>
 
 namespace solfft {
@@ -28,6 +29,8 @@ const std::vector<Command> commands{
      "gfx90a.dat --max-points 20000"},
     {"precompile", precompile_command, "Fill the kernel cache for a problem or a suite",
      "--arch gfx90a --length 64 64 64"},
+    {"tune", tune_command, "Find the fastest plans on this device and write them to a map",
+     "--length 96 96 96 --type r2c --output mine.dat"},
     {"merge", merge_command, "Join maps; a later one wins", "old.dat new.dat --output both.dat"},
     {"prune", prune_command, "Drop the nodes that no root reaches, and any roots not wanted",
      "gfx90a.dat --output lean.dat"},
@@ -71,11 +74,11 @@ void Arguments::map_file(std::string& value) {
 
 } // namespace solfft
 
-int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): run_program catches
+int main(int argc, char** argv) {
     CLI::App app("Checks, shows, runs and edits solution maps: files that hold a tuned plan for "
                  "each FFT problem on a GPU.",
                  "solmap-tool");
-    app.require_subcommand(1);
+    app.require_subcommand(0, 1); // so that a misspelt command is named as such
     app.footer(
         "Run solmap-tool COMMAND --help for a command's options. Tokens list lengths fastest "
         "axis first.\nExit status: 0 success, 1 a failed check or bad input, 2 bad usage.");
@@ -85,6 +88,9 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): run_prog
         command->footer(std::string("Example: solmap-tool ") + name + " " + example);
         actions[command] = declare(solfft::Arguments(*command));
     }
-    return solfft::run_program(app, argc, argv,
-                               [&] { return actions.at(app.get_subcommands().at(0))(); });
+    return solfft::run_program(app, argc, argv, [&] {
+        if (!app.get_subcommands().empty()) return actions.at(app.get_subcommands()[0])();
+        std::cerr << app.help();
+        return 2;
+    });
 }

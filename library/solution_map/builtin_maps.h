@@ -1,14 +1,22 @@
 #pragma once
 
+#include "solution_map/solution_map.h"
+
 #include <span>
 #include <string_view>
 
 namespace solfft {
 
-/// A file of solution_maps/, which is named after its arch.
+/// A file of solution_maps/. It is named after its arch and laid out as write_map does it.
 struct BuiltinMap {
     std::string_view arch;
     std::string_view text;
+
+    std::string name() const { return std::string(arch) + ".dat"; }
+
+    /// Only the entries of one minimal token and its full forms, and those that they refer to.
+    /// Parsing all of gfx90a.dat would take longer than the rest of making a plan.
+    SolutionMap excerpt(std::string_view minimal_token) const;
 };
 
 /// cmake/EmbedMaps.cmake writes the definition.

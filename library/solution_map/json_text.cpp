@@ -30,12 +30,17 @@ size_t start_of_json(std::string_view text) {
 /// Just past the bracket that closes the one at `start`, or else the end of the text.
 size_t end_of_json(std::string_view text, size_t start, std::string_view name) {
     int depth = 0;
+    int commas = 0;
     bool quoted = false;
     for (size_t at = start; at < text.size(); ++at) {
         const char c = text[at];
         if (c == '"') quoted = !quoted;
         if (quoted) {
             if (c == '\\') ++at;
+        } else if (c == ',') {
+            if (++commas >= map_limits::values)
+                throw Error(Status::bad_file, "{}: line {}: passes the limit of {} values", name,
+                            lines_before(text, at) + 1, map_limits::values);
         } else if (c == '{' || c == '[') {
             if (++depth > map_limits::nesting)
                 throw Error(Status::bad_file, "{}: line {}: brackets nest more than {} deep", name,

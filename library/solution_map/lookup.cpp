@@ -1,6 +1,5 @@
 #include "solution_map/lookup.h"
 
-#include "solution_map/builtin_maps.h"
 #include "solution_map/read.h"
 #include "solution_map/token.h"
 #include "solution_map/translate.h"
@@ -42,12 +41,6 @@ std::shared_ptr<const SolutionMap> remembered(const std::string& name, const std
     return map;
 }
 
-std::shared_ptr<const SolutionMap> open_builtin(const BuiltinMap& builtin) {
-    return remembered(fmt::format("built in {}", builtin.arch), {}, [&] {
-        return read_trusted_map(builtin.text, fmt::format("{}.dat", builtin.arch));
-    });
-}
-
 std::vector<fs::path> maps_in_folder(const fs::path& folder) {
     std::vector<fs::path> files;
     std::error_code error;
@@ -58,6 +51,28 @@ std::vector<fs::path> maps_in_folder(const fs::path& folder) {
         throw Error(Status::bad_file, "{}: cannot be read: {}", folder.string(), error.message());
     std::ranges::sort(files);
     return files;
+}
+
+MapList open_maps(std::string_view list) {
+    std::vector<std::string> names;
+    boost::split(names, list, [](char c) { return c == ':'; });
+    MapList maps;
+    for (const std::string& name : names) {
+        std::error_code ignored;
+        if (fs::is_directory(name, ignored))
+            for (const fs::path& file : maps_in_folder(name))
+                maps.emplace_back(open_map(file));
+        else if (!name.empty())
+            maps.emplace_back(open_map(name));
+    }
+    return maps;
+}
+
+std::shared_ptr<const SolutionMap> opened(const MapList::value_type& source,
+                                          const Problem& problem) {
+    if (const auto* builtin = std::get_if<const BuiltinMap*>(&source))
+        return std::make_shared<const SolutionMap>((*builtin)->excerpt(minimal_token(problem)));
+    return std::get<0>(source);
 }
 
 /// Tuning for packed data carries over to padded rows, but not to another order in memory.
@@ -141,14 +156,6 @@ std::vector<const Entry*> matching_entries(const SolutionMap& map, std::string_v
 
 } // namespace
 
-const BuiltinMap* find_builtin_map(std::string_view name) {
-    for (const BuiltinMap& builtin : builtin_maps())
-        if (boost::iequals(name, builtin.arch) ||
-            boost::iequals(name, fmt::format("{}.dat", builtin.arch)))
-            return &builtin;
-    return nullptr;
-}
-
 std::shared_ptr<const SolutionMap> open_map(const std::string& name) {
     if (struct stat file{}; stat(name.c_str(), &file) == 0 || errno != ENOENT) {
         // Saving makes a new inode, which tells two files apart within one tick of the clock.
@@ -157,27 +164,14 @@ std::shared_ptr<const SolutionMap> open_map(const std::string& name) {
                         file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
         return remembered(name, stamp, [&] { return read_map_file(name); });
     }
-    if (const BuiltinMap* builtin = find_builtin_map(name)) return open_builtin(*builtin);
+    if (const BuiltinMap* builtin = find_builtin_map(name))
+        return remembered(name, "built in",
+                          [&] { return read_trusted_map(builtin->text, builtin->name()); });
     std::vector<std::string> names;
     for (const BuiltinMap& builtin : builtin_maps())
-        names.push_back(fmt::format("{}.dat", builtin.arch));
+        names.push_back(builtin.name());
     throw Error(Status::bad_file, "{}: no such file, and no such built-in map (those are {})", name,
                 fmt::join(names, ", "));
-}
-
-MapList open_maps(std::string_view list) {
-    std::vector<std::string> names;
-    boost::split(names, list, [](char c) { return c == ':'; });
-    MapList maps;
-    for (const std::string& name : names) {
-        std::error_code ignored;
-        if (fs::is_directory(name, ignored))
-            for (const fs::path& file : maps_in_folder(name))
-                maps.push_back(open_map(file));
-        else if (!name.empty())
-            maps.push_back(open_map(name));
-    }
-    return maps;
 }
 
 MapList default_maps(std::string_view arch) {
@@ -187,7 +181,7 @@ MapList default_maps(std::string_view arch) {
     } catch (const Error& error) {
         throw Error(error.status(), "SOLFFT_MAP_PATH: {}", error.what());
     }
-    if (const BuiltinMap* builtin = find_builtin_map(arch)) maps.push_back(open_builtin(*builtin));
+    if (const BuiltinMap* builtin = find_builtin_map(arch)) maps.emplace_back(builtin);
     return maps;
 }
 
@@ -207,9 +201,10 @@ std::string choose_arch(const SolutionMap& map, std::string_view requested,
 Lookup look_up(const MapList& maps, std::string_view arch, const Problem& problem) {
     const Problem wanted = canonical(problem);
     Lookup refusal;
-    std::vector<std::string_view> names;
-    for (const auto& map : maps) {
-        names.emplace_back(map->name);
+    std::vector<std::string> names;
+    for (const auto& source : maps) {
+        const auto map = opened(source, wanted);
+        names.push_back(map->name);
         for (const Entry* entry : matching_entries(*map, arch, wanted)) {
             Lookup result = try_entry(*map, *entry, wanted);
             if (result.recipe) return result;

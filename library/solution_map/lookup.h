@@ -2,7 +2,7 @@
 
 #include "plan/problem.h"
 #include "plan/recipe.h"
-#include "solution_map/solution_map.h"
+#include "solution_map/builtin_maps.h"
 
 #include <memory>
 #include <optional>
@@ -12,17 +12,15 @@
 
 namespace solfft {
 
-/// Maps in the order that they are searched.
-using MapList = std::vector<std::shared_ptr<const SolutionMap>>;
+/// Maps in the order that they are searched. Of a built-in one, only what is needed is parsed.
+using MapList = std::vector<std::variant<std::shared_ptr<const SolutionMap>, const BuiltinMap*>>;
 
 /// The checked map in the file `name`, or else the built-in map of that bare name (gfx90a.dat or
 /// gfx90a). A file is read again only once it has changed. Throws Status::bad_file. Thread-safe.
 std::shared_ptr<const SolutionMap> open_map(const std::string& name);
 
-/// The maps that a colon-separated list names: files, built-in maps, or folders of *.dat files.
-MapList open_maps(std::string_view list);
-
-/// The maps of SOLFFT_MAP_PATH, and then the built-in map for `arch` if there is one.
+/// The maps of SOLFFT_MAP_PATH, a colon-separated list of files, built-in maps and folders of *.dat
+/// files; and then the built-in map for `arch` if there is one.
 MapList default_maps(std::string_view arch);
 
 /// The arch to read a map under when the user names the map: `requested` if it is not empty, else

@@ -9,7 +9,7 @@ namespace {
 using Axis = Step::Axis;
 using Schemes = std::vector<std::string_view>;
 using Shapes = std::vector<Shape>;
-/// The axes of an array, fastest first. Empty for the layout of the output.
+/// The axes of an array, fastest first. Empty for the one that a Cut has by default.
 using Layout = std::vector<Axis>;
 
 constexpr std::string_view transpose = "CS_KERNEL_TRANSPOSE";
@@ -213,7 +213,7 @@ Shapes real_plane(const Parts& p) {
     const Layout yx{p.y, p.x};
     const Slot turn = builtin(transpose);
     return {hole(p.real_plane()), around(p, p.even(), {{p.columns(p.y)}}),
-            around(p, p.even(), {{turn, yx}, {p.rows(p.y), yx}, {turn}})};
+            around(p, p.even(), {{turn, yx}, {p.rows(p.y), yx}, {turn, p.step.axes}})};
 }
 
 Shapes real_volume(const Parts& p) {
@@ -227,7 +227,8 @@ Shapes real_volume(const Parts& p) {
     const Layout yzx{p.y, p.z, p.x};
     const Slot turn = builtin(slowest_first);
     all.push_back(around(
-        p, p.even(), {{turn, zxy}, {p.rows(p.z), zxy}, {turn, yzx}, {p.rows(p.y), yzx}, {turn}}));
+        p, p.even(),
+        {{turn, zxy}, {p.rows(p.z), zxy}, {turn, yzx}, {p.rows(p.y), yzx}, {turn, p.step.axes}}));
     all.push_back(volume_block_cr(p)[0]);
     return all;
 }

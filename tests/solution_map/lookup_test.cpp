@@ -3,6 +3,7 @@
 #include "map_fixtures.h"
 #include "solution_map/edit.h"
 #include "solution_map/token.h"
+#include "solution_map/translate.h"
 #include "solution_map/write.h"
 
 #include <gmock/gmock.h>
@@ -24,6 +25,18 @@ TEST(Lookup, FindsEveryRoot) {
                                                is_full_token(root.entry->token) ? 1 : 2))
                       .token,
                   root.entry->token);
+}
+
+TEST(Lookup, AnExcerptOfABuiltinMapAnswersAsTheWholeDoes) {
+    for (const BuiltinMap& builtin : builtin_maps()) {
+        const auto whole = open_map(builtin.name());
+        for (const Place root : whole->roots()) {
+            const Lookup found = look_up({&builtin}, builtin.arch, problem_of(root));
+            EXPECT_TRUE(found.recipe) << whole->where(root) << ": " << found.why_not;
+            EXPECT_EQ(found.recipe, look_up({whole}, builtin.arch, problem_of(root)).recipe);
+        }
+        EXPECT_TRUE(builtin.excerpt("1_sp_op_complex").entries().empty());
+    }
 }
 
 TEST(Lookup, AFullTokenServesOnlyItsOwnDirectionAndBatch) {

@@ -56,7 +56,9 @@ TEST(RealMaps, BuiltinMapsAreTheirFilesAndPassEveryCheck) {
     for (const auto& [arch, text] : builtin_maps()) {
         EXPECT_TRUE(text ==
                     file_text(fmt::format("{}/solution_maps/{}.dat", SOLFFT_SOURCE_DIR, arch)));
-        EXPECT_THAT(read_map(text, "built in").archs(), ElementsAre(arch));
+        const SolutionMap map = read_map(text, "built in");
+        EXPECT_THAT(map.archs(), ElementsAre(arch));
+        EXPECT_TRUE(write_map(map) == text) << arch << ": rewrite it with solmap-tool convert";
     }
 }
 
@@ -219,10 +221,11 @@ TEST(HostileMaps, EveryTruncationIsRefused) {
 }
 
 TEST(HostileMaps, AreRefusedWithTheLimitOrTheCause) {
-    EXPECT_THAT(refusal(std::string(map_limits::file_bytes + 1, ' ')), HasSubstr("16 MiB"));
-    EXPECT_THAT(error_from([] { read_map_file("/dev/zero"); }), HasSubstr("16 MiB"));
+    EXPECT_THAT(refusal(std::string(map_limits::file_bytes + 1, ' ')), HasSubstr("8 MiB"));
+    EXPECT_THAT(error_from([] { read_map_file("/dev/zero"); }), HasSubstr("8 MiB"));
     EXPECT_THAT(refusal("\n" + std::string(1000000, '[')), HasSubstr("line 2: brackets nest more"));
     EXPECT_THAT(refusal(std::string("\xFF\xFE{\0\"\0", 6)), HasSubstr("UTF-16"));
+    EXPECT_THAT(refusal("[{}" + std::string(map_limits::values, ',')), HasSubstr("500000 values"));
     EXPECT_THAT(refusal("<html></html>"), HasSubstr("holds no JSON"));
     EXPECT_THAT(refusal(split_map() + "\n" + split_map()), HasSubstr("expected end of input"));
     EXPECT_THAT(refusal("{\"Version\":3,\"Data\":[1]}"), HasSubstr("entry 1: the entry is 1"));

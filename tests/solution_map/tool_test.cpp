@@ -48,6 +48,7 @@ TEST_F(Tool, TellsBadInputFromBadUsage) {
     EXPECT_THAT(run("validate absent.dat", 1), HasSubstr("absent.dat: no such file"));
     EXPECT_THAT(run("show gfx90a.dat 81_81_81_dp", 1), HasSubstr("81_81_81_dp_op_complex"));
     EXPECT_THAT(run("emit gfx90a.dat 100_dp_ip_complex", 1), HasSubstr("only a step"));
+    EXPECT_THAT(run("valdiate", 2), HasSubstr("valdiate"));
     run("validate", 2);
     run("convert gfx90a.dat --to 2", 2);
     EXPECT_THAT(run("verify --help"), HasSubstr("--max-points"));
