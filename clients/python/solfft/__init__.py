@@ -1,0 +1,43 @@
+"""Fast Fourier transforms of NumPy, CuPy and PyTorch arrays, with the interface of scipy.fft."""
+
+from . import _core, scipy_backend
+from ._functions import family as _family
+from ._functions import next_fast_len
+from ._plan import Plan
+from ._run import clear_plan_cache, plan_cache_info, set_plan_cache_size
+
+__version__ = _core.version
+
+fft, fft2, fftn = _family("fft", "The forward transform")
+ifft, ifft2, ifftn = _family("ifft", "The inverse of fft")
+rfft, rfft2, rfftn = _family("rfft", "Half the spectrum of real data")
+irfft, irfft2, irfftn = _family("irfft", "The inverse of rfft")
+hfft, hfft2, hfftn = _family("hfft", "The real spectrum of Hermitian data, given its first half")
+ihfft, ihfft2, ihfftn = _family("ihfft", "The inverse of hfft")
+
+__all__ = [
+    "Plan",
+    "clear_plan_cache",
+    "fft",
+    "fft2",
+    "fftn",
+    "hfft",
+    "hfft2",
+    "hfftn",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "ihfft",
+    "ihfft2",
+    "ihfftn",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "next_fast_len",
+    "plan_cache_info",
+    "rfft",
+    "rfft2",
+    "rfftn",
+    "scipy_backend",
+    "set_plan_cache_size",
+]

@@ -1,0 +1,2 @@
+include(Pytest.cmake)
+solfft_pytest(python)

@@ -1,0 +1,39 @@
+"""Runs SciPy's installed tests of the basic transforms, with solfft as the only back end.
+
+usage: python tests/python/scipy_suite.py [PYTEST_OPTION...]
+
+It needs pytest and hypothesis. It compiles some 2500 kernels, so scripts/test leaves it out.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+import scipy.fft
+
+import solfft
+
+
+@pytest.fixture(autouse=True, scope="session")
+def only_solfft():
+    # Unlike set_backend, this holds in the threads that the tests start.
+    scipy.fft.set_global_backend(solfft.scipy_backend, only=True)
+    yield
+    info = solfft.plan_cache_info()
+    assert info.misses > 0, "no call reached solfft"
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "longdouble" in item.name:
+            item.add_marker(pytest.mark.skip(reason="solfft has no long double"))
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("SCIPY_XSLOW", "1")
+    tests = Path(scipy.fft.__file__).parent / "tests" / "test_basic.py"
+    options = ["-p", "scipy_suite", "-p", "no:cacheprovider", "-rs", "-c", os.devnull]
+    sys.exit(
+        pytest.main([str(tests), *options, "--confcutdir", str(tests.parents[2]), *sys.argv[1:]])
+    )
