@@ -15,7 +15,8 @@ LanePort meet(const Port& port, const std::vector<int64_t>& lengths,
               const std::vector<bool>& transformed, Lanes& lanes) {
     const bool can_stage = std::ranges::count(transformed, true) > 0 && lanes.count > 1;
     const LanePort staged{can_stage ? Access::staged : Access::direct, lanes.dim};
-    const double joining = port.imaginary == Imaginary::offset && port.imaginary_offset == 1 ? 0 : 1;
+    const double joining =
+        port.imaginary == Imaginary::offset && port.imaginary_offset == 1 ? 0 : 1;
     if (lanes.count == 1 || is_contiguous(port, lanes.dim)) {
         const bool folds = crosses_fold(port, lanes.dim);
         lanes.moves += joining + (folds ? staging_moves + 4 : 0);

@@ -32,7 +32,8 @@ public:
                   plan.vector_bytes() / lanes_.count, geometry_, access_, code, unit) {}
 
     void write() {
-        code_.line("cplx *const lds = (cplx*)scratch, *const staged = lds + {};", plan_.layout.size);
+        code_.line("cplx *const lds = (cplx*)scratch, *const staged = lds + {};",
+                   plan_.layout.size);
         if (lanes_.load.access != Access::direct) stage(false);
         for (const Sweep& sweep : schedule_.sweeps)
             write_sweep(sweep);
@@ -115,9 +116,11 @@ private:
             for (int i = 0; i < side; ++i) {
                 VectorAccess::Run run{first_lane(element, state), port.run_dim, no_sweep_, lengths};
                 run.first.value = fmt::format("x[{}]", i);
-                const Index lane = *(run.first.whole[lanes_.dim] = *run.first.whole[lanes_.dim] + i);
-                code_.when(Condition().below(lane, i == 0 ? INT64_MAX : lengths.lengths[lanes_.dim]),
-                           [&] { stores ? access_.store(run) : void(access_.load(run)); });
+                const Index lane =
+                    *(run.first.whole[lanes_.dim] = *run.first.whole[lanes_.dim] + i);
+                code_.when(
+                    Condition().below(lane, i == 0 ? INT64_MAX : lengths.lengths[lanes_.dim]),
+                    [&] { stores ? access_.store(run) : void(access_.load(run)); });
             }
         };
         code_.line("cplx x[{}] = {{}};", side);
@@ -135,7 +138,8 @@ private:
         const std::vector<int64_t> extents = plan_.extents(stores);
         std::vector<int> dims(extents.size());
         std::iota(dims.begin(), dims.end(), 0);
-        std::ranges::stable_sort(dims, {}, [&](int d) { return d == port.run_dim ? -1 : strides[d]; });
+        std::ranges::stable_sort(dims, {},
+                                 [&](int d) { return d == port.run_dim ? -1 : strides[d]; });
         std::vector<int64_t> counts;
         for (const int dim : dims)
             counts.push_back(extents[dim]);
@@ -165,7 +169,8 @@ private:
         if (const auto& order = sweep.order) {
             const int64_t last = order->order.prime - 1;
             const Index coordinate = geometry_.coordinate(element, order->dim, state);
-            element.whole[order->dim] = Index::named(uniform_.lookup(order->order, coordinate), last);
+            element.whole[order->dim] =
+                Index::named(uniform_.lookup(order->order, coordinate), last);
         }
         return fmt::format("lds[{}]",
                            code_.text(geometry_.place(element, state, plan_.layout.strides)));
@@ -203,7 +208,7 @@ private:
             Round round = Geometry(schedule_, block_, thread).rounds(sweep).front();
             code_.when(in_array(round.elements.front(), sweep.before), [&] {
                 code_.line("cplx x[{}];", round.elements.size());
-                for (int i = 0; Element & element : round.elements) {
+                for (int i = 0; Element& element : round.elements) {
                     element.value = fmt::format("x[{}]", i++);
                     read(sweep, element);
                 }

@@ -29,11 +29,10 @@ std::string VectorAccess::method(const Port& port, int dim, const Piece& piece) 
                                       : is_contiguous(port, dim) && !piece.is_alone;
     if (together && paired) return fmt::format("_pairs({} + {}, {}", base, at, range);
 
-    const std::string arrays =
-        fmt::format("<{0}>({1} + {2}, {3} + {2}", port.imaginary != Imaginary::absent, base, at,
-                    port.imaginary == Imaginary::plane
-                        ? base + "_imag"
-                        : fmt::format("{} + {}", base, port.imaginary_offset));
+    const std::string arrays = fmt::format(
+        "<{0}>({1} + {2}, {3} + {2}", port.imaginary != Imaginary::absent, base, at,
+        port.imaginary == Imaginary::plane ? base + "_imag"
+                                           : fmt::format("{} + {}", base, port.imaginary_offset));
     if (together) return fmt::format("_parts{}, {}", arrays, range);
     return fmt::format("_each{}, {}, {}", arrays, piece.is_alone ? 0 : port.strides[dim], range);
 }
@@ -73,10 +72,9 @@ void VectorAccess::across_fold(const Port& port, const Run& run, const Index& co
         const Index last = offset + (Index(length - lanes_ + 1) - index * 2) * stride;
         move({last, Index(lanes_) - to, Index(lanes_) - from}, "", true);
     });
-    code_.when(Condition()
-                   .below(index, length / 2 + 1)
-                   .below(Index(length / 2 + 1) - index - count, 0),
-               one_by_one);
+    code_.when(
+        Condition().below(index, length / 2 + 1).below(Index(length / 2 + 1) - index - count, 0),
+        one_by_one);
 }
 
 void VectorAccess::for_pieces(const Port& port, const Run& run, const Move& move) {

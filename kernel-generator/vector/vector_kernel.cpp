@@ -6,6 +6,8 @@
 #include "support/arithmetic.h"
 #include "support/error.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -96,8 +98,8 @@ Tuning vector_tuning(Tuning tuning, Precision arithmetic, const Target& target) 
                   .threads = static_cast<int>(std::bit_floor(static_cast<unsigned>(lanes))),
                   .streaming = tuning.streaming,
                   .joined_points = tuning.joined_points};
-    result.tile = static_cast<int>(round_up(
-        tuning.tile > 0 ? tuning.tile : (tuning.axes.empty() ? 1024 : 1), result.threads));
+    result.tile = static_cast<int>(
+        round_up(tuning.tile > 0 ? tuning.tile : (tuning.axes.empty() ? 1024 : 1), result.threads));
     return result;
 }
 
@@ -152,11 +154,11 @@ Kernel generate_vector(TunedPass first, TunedPass second, const Target& target) 
         round_up(std::max(plans[0].scratch_bytes(), plans[1].scratch_bytes()), line_bytes);
     const int64_t plane = group_bytes(first.pass);
     const int planes = first.pass.store.imaginary == Imaginary::plane ? 2 : 1;
-    return assemble({.source = source, .blocks = groups, .lds_bytes = tiles + planes * plane}, plans,
-                    fmt::format("    b.between = scratch + {}, b.between_imag = scratch + {};\n",
-                                tiles, tiles + plane),
-                    "first_pass::run(b, scratch, block), second_pass::run(b, scratch, block)",
-                    target, unit);
+    return assemble(
+        {.source = source, .blocks = groups, .lds_bytes = tiles + planes * plane}, plans,
+        fmt::format("    b.between = scratch + {}, b.between_imag = scratch + {};\n", tiles,
+                    tiles + plane),
+        "first_pass::run(b, scratch, block), second_pass::run(b, scratch, block)", target, unit);
 }
 
 } // namespace solfft

@@ -189,13 +189,14 @@ std::string transpose(int lanes) {
 
 std::string vector_prelude(Precision arithmetic, int lanes, std::span<const Precision> stored) {
     const bool wide = arithmetic == Precision::f64;
-    std::string text = fmt::format(
-        "using real = {};\n#define PACKED \"{}\"\nconstexpr int lanes = {};\n{}{}{}{}",
-        wide ? "double" : "float", wide ? "pd" : "ps", lanes, types_text, shuffles(lanes),
-        instructions_text, arithmetic_text);
+    std::string text =
+        fmt::format("using real = {};\n#define PACKED \"{}\"\nconstexpr int lanes = {};\n{}{}{}{}",
+                    wide ? "double" : "float", wide ? "pd" : "ps", lanes, types_text,
+                    shuffles(lanes), instructions_text, arithmetic_text);
     for (const auto& [precision, helper] :
          {std::pair{Precision::f16, Helper::half}, {Precision::bf16, Helper::bfloat16}})
-        if (std::ranges::count(stored, precision) > 0) text += helper_prelude(helper, Dialect::vector);
+        if (std::ranges::count(stored, precision) > 0)
+            text += helper_prelude(helper, Dialect::vector);
     return fmt::format("{}{}{}{}", text, access_text, transpose(lanes),
                        helper_prelude(Helper::real_steps, Dialect::vector));
 }

@@ -66,7 +66,8 @@ std::vector<int64_t> VectorSchedule::extents(bool at_store) const {
 Linear VectorSchedule::staged_strides(bool at_store) const {
     const LanePort& port = at_store ? lanes.store : lanes.load;
     std::vector<int64_t> box = extents(at_store);
-    if (port.access == Access::transposed) box[port.run_dim] = round_up(box[port.run_dim], lanes.count);
+    if (port.access == Access::transposed)
+        box[port.run_dim] = round_up(box[port.run_dim], lanes.count);
     Linear strides{1};
     for (const int64_t extent : box)
         strides.push_back(strides.back() * extent);
