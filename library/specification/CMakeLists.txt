@@ -1,3 +1,4 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
 # Linked statically, so that the tools run on compute nodes that lack it.
 find_path(YAML_CPP_INCLUDE_DIR yaml-cpp/parser.h REQUIRED)
 find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
@@ -7,4 +8,4 @@ solfft_component(specification
           read.cpp search_space.cpp settings.cpp tunings.cpp
   USES solfft_search solfft_solution_map)
 target_include_directories(solfft_specification SYSTEM PRIVATE ${YAML_CPP_INCLUDE_DIR})
-target_link_libraries(solfft_specification PRIVATE ${YAML_CPP_LIBRARY})
+target_link_libraries(solfft_specification PRIVATE Boost::headers ${YAML_CPP_LIBRARY})

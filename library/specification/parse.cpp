@@ -6,6 +6,7 @@
 #include "specification/names.h"
 #include "support/error.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -60,6 +61,8 @@ public:
     void OnScalar(const Mark& mark, const std::string& /*tag*/, anchor_t anchor,
                   const std::string& text) override {
         Item item = next(mark, Form::scalar, text);
+        if (text.size() > limits::text_bytes)
+            item.fail(fmt::format("a name or a value is longer than {} bytes", limits::text_bytes));
         std::ranges::replace_if(item.text, [](unsigned char c) { return c < ' '; }, ' ');
         add(std::move(item), anchor);
     }
@@ -152,6 +155,17 @@ bool holds_json(std::string_view text) {
     return false;
 }
 
+/// The parser's complaint, and the start of the line that it is about.
+std::string explained(const YAML::Exception& error, const std::string& text) {
+    std::istringstream lines(text);
+    std::string line;
+    for (int number = 0; number <= error.mark.line; ++number)
+        if (!std::getline(lines, line)) line.clear();
+    return fmt::format("{:?} at column {} of {:?}{}", error.msg, error.mark.column + 1,
+                       line.substr(0, 60),
+                       line.starts_with('\t') ? "; YAML is indented with spaces, not tabs" : "");
+}
+
 } // namespace
 
 Item parse_document(std::string_view text, const std::string& name,
@@ -162,6 +176,7 @@ Item parse_document(std::string_view text, const std::string& name,
     std::string lines(text);
     if (text.find('\n') == std::string_view::npos) // YAML allows bare returns; yaml-cpp does not
         std::ranges::replace(lines, '\r', '\n');
+    boost::replace_all(lines, "\xC2\xA0", " "); // the hard spaces of text copied from a web page
     std::istringstream stream(holds_json(lines) ? json_in(lines, name, warnings) : lines);
     Builder builder(name);
     try {
@@ -171,8 +186,8 @@ Item parse_document(std::string_view text, const std::string& name,
             if (++documents > 3)
                 throw Error(Status::bad_file, "{}: has stray text outside its document", name);
     } catch (const YAML::Exception& error) {
-        throw Error(Status::bad_file, "{}:{}: is not whole, valid JSON or YAML: {:?} at column {}",
-                    name, error.mark.line + 1, error.msg, error.mark.column + 1);
+        throw Error(Status::bad_file, "{}:{}: is not whole, valid JSON or YAML: {}", name,
+                    error.mark.line + 1, explained(error, lines));
     }
     return std::move(builder).document();
 }

@@ -30,7 +30,8 @@ void refuse_other_operations(const Section& section) {
         if (same_name(value.text, "FFT")) return;
         const bool gemm =
             same_name(value.text, "GEMM") || same_name(value.text, "TensorContraction");
-        refuse(value, gemm ? "GEMM" : "another operation", "OperationType is " + describe(value));
+        refuse(value, gemm ? "GEMM" : "another operation",
+               fmt::format("OperationType is {:.60}", describe(value)));
     }
     for (const SearchSpace* space : {&section.problem_type, &section.space})
         for (const Parameter& parameter : space->parameters())
@@ -77,7 +78,9 @@ struct Description {
             inverse = item.flag();
         } else if (name == "inplace") {
             in_place = item.flag();
-        } else if (name != "operationtype") {
+        } else if (name == "operationtype") {
+            if (!same_name(item.text, "FFT")) item.must_be("FFT");
+        } else {
             item.fail(fmt::format("{} does not describe an FFT problem{}", item.name,
                                   advice(item.name, problem_names)));
         }

@@ -99,11 +99,12 @@ Item Parameter::operator[](int64_t index) const {
         value.name = heading_.name;
         return value;
     }
-    int64_t number = first_ + index * step_;
-    for (auto gap = gaps_.begin(); gap != gaps_.end() && *gap <= number; ++gap)
-        number += step_;
+    const auto comes_before = [&](const int64_t& gap) {
+        return (gap - first_) / step_ - (&gap - gaps_.data()) <= index;
+    };
+    const int64_t skipped = std::ranges::partition_point(gaps_, comes_before) - gaps_.begin();
     value.form = Item::Form::scalar;
-    value.text = std::to_string(number);
+    value.text = std::to_string(first_ + (index + skipped) * step_);
     return value;
 }
 

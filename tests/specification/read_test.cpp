@@ -133,7 +133,8 @@ TEST(SavedFiles, MeanTheSameAsCleanOnes) {
             utf16 += {c, '\0'};
         for (const std::string& text :
              {"\xEF\xBB\xBF" + clean, replaced(clean, "\n", "\r\n"), replaced(clean, "\n", "\r"),
-              replaced(clean, "\n", "  \n\n"), utf16, "---\n" + clean + "...\n",
+              replaced(clean, "\n", "  \n\n"), replaced(clean, " ", "\xC2\xA0"), utf16,
+              "---\n" + clean + "...\n",
               replaced(replaced(clean, "values", "VALUES"), "ForkParameters", "fork_parameters")})
             EXPECT_EQ(meaning(read(text)), meaning(read(clean))) << text;
     }
@@ -198,6 +199,7 @@ TEST(Mistakes, AreRefusedWithTheirLineAndCause) {
              {"g: [tpb: 1, tpb: 2]", "given again"},
              {"g: {tile_m: 64}", "describes GEMM, not an FFT"},
              {"g: {tpb: [1, 2}", "not whole, valid JSON or YAML"},
+             {"\tg: {tpb: 1}", "spaces, not tabs"},
              {"--- {g: {tpb: 1}}", "a second document"},
              {"GlobalParameters: {EnqueuesPerSync: many}", "EnqueuesPerSync has many where"},
          })
@@ -231,8 +233,9 @@ TEST(HostileFiles, AreRefusedAtTheLimits) {
     for (const auto& [text, cause] : std::map<std::string, std::string>{
              {doubling, "spec:15: with its aliases expanded"},
              {deepening, "spec:64: lists and maps nest more than 64 deep"},
-             {"a: &a " + repeated("x", 100'000) + "\nb: [" + repeated("*a,", 999) + "]",
+             {"a: &a " + repeated("x", 4000) + "\nb: [" + repeated("*a,", 999) + "]",
               "spec:2: with its aliases expanded"},
+             {"a: " + repeated("x", 5000), "longer than 4096 bytes"},
              {"a: &a [*a]", "an alias is inside"},
              {"a: " + repeated("[", 100'000), "nest more than 64 deep"},
              {repeated("- ", 100'000), "nest more than 64 deep"},
