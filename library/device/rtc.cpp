@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include <csignal>
 #include <mutex>
 
 namespace solfft {
@@ -97,7 +98,11 @@ Rtc::Output Rtc::compile(const Kernel& kernel, std::vector<std::string> options)
         return bytes;
     };
 
+    // The LLVM inside hipRTC replaces the thread's signal stack, which the host may rely on.
+    stack_t signal_stack{};
+    sigaltstack(nullptr, &signal_stack);
     const int result = calls_.compile(program, static_cast<int>(words.size()), words.data());
+    sigaltstack(&signal_stack, nullptr);
     output.report = fetch(calls_.log_size, calls_.log);
     std::erase(output.report, '\0');
     check(result);
