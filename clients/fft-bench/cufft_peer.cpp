@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <initializer_list>
 
 namespace solfft {
@@ -103,9 +104,8 @@ Embedding embedding(const Problem& problem, Side side) {
 }
 
 size_t make_plan(int handle, const Problem& problem) {
-    std::vector<int64_t> lengths;
-    for (const Dim& axis : problem.axes)
-        lengths.push_back(axis.n);
+    std::vector<int64_t> lengths(problem.axes.size());
+    std::ranges::transform(problem.axes, lengths.begin(), &Dim::n);
     std::vector<Long> n(lengths.rbegin(), lengths.rend());
     // Packed data is given as most callers give it, in case cuFFT keeps a faster path for that.
     const bool basic = packed(problem, lengths, batch(problem)) == problem;

@@ -11,8 +11,8 @@ Peer plan_fftw_peer(const Problem& problem, bool measure) {
     const auto output =
         problem.in_place ? input : allocate_host(arrays_of(problem, Side::output).bytes);
     const auto plan = problem.precision == Precision::f64 ? plan_fftw<double> : plan_fftw<float>;
-    const Runner runner = [run = plan(problem, input.get(), output.get(), 1, measure)](
-                              const Buffers& buffers, Stream) {
+    Runner runner = [run = plan(problem, input.get(), output.get(), 1, measure)](
+                        const Buffers& buffers, Stream) {
         run(const_cast<void*>(buffers.input), buffers.output);
     };
     // The emulator's memory is the host's, and its clock is the wall's.

@@ -74,7 +74,7 @@ Report::Report(Format format, bool explain, std::string device, Settings setting
 
 std::string Report::heading() const {
     if (format_ == Format::json) return {};
-    const std::string device = "device   " + device_;
+    std::string device = "device   " + device_;
     if (format_ == Format::record) return device;
     return device + '\n' +
            fmt::format(row_format, "group", "token", "batch", "origin", "kernels", "time_us",

@@ -89,6 +89,13 @@ TEST(Layout, AnyAxesOfAnArray) {
     });
 }
 
+TEST(Layout, AsManyAxesAndLoopsAsAreAllowed) {
+    Problem problem;
+    for (int d = 0; d < 16; ++d) // in turns, so that no two loops join
+        (d % 2 == 0 ? problem.axes : problem.loops).push_back({2, 1 << d, 1 << d});
+    expect_right({problem});
+}
+
 TEST(Layout, Planar) {
     std::vector<Problem> problems;
     for (const int64_t n : {30, 40000}) {

@@ -60,9 +60,9 @@ void expect_serial_results(const Problem& problem) {
     const CPlan plan(problem);
     ASSERT_TRUE(plan.is_right());
     std::vector<Caller> callers;
-    std::vector<std::string> serial;
+    std::vector<std::string> serial(threads);
     for (int i = 0; i < threads; ++i)
-        serial.push_back(callers.emplace_back(plan, i, /*own_work=*/i % 4 == 0).run(1));
+        serial[i] = callers.emplace_back(plan, i, /*own_work=*/i % 4 == 0).run(1);
     std::barrier start(threads);
     on_every_thread([&](int i) {
         start.arrive_and_wait();
