@@ -16,11 +16,11 @@ namespace {
 constexpr double instruction = 0.55;
 constexpr double sweep_vector = 0.9; ///< to load and store it, beside the arithmetic
 constexpr double spilled_vector = 2.5;
-constexpr double loop_start = 12;
+constexpr double loop_start = 6;
 constexpr double launch = 60;
-constexpr double l2_line = 2.5;
-constexpr double memory_line = 9;
-constexpr double run_start = 14; ///< for each contiguous run in memory
+constexpr double l2_line = 4;
+constexpr double memory_line = 14;
+constexpr double run_start = 2; ///< for each contiguous run in memory
 constexpr double thread_start = 6000;
 
 constexpr double line_bytes = 64;
@@ -80,7 +80,8 @@ double memory_cycles(const VectorSchedule& plan, bool stores, bool in_groups) {
         if (port.strides[dim] <= 2 * run) run *= box[dim];
     const auto run_bytes = static_cast<double>(run * scalar_bytes(port.precision));
     return array_bytes(port, stores ? stored_lengths(pass) : pass.lengths) *
-           (memory_line / line_bytes + (in_groups ? 0 : run_start / run_bytes));
+           (in_groups ? memory_line / line_bytes
+                      : memory_line / std::min(run_bytes, line_bytes) + run_start / run_bytes);
 }
 
 } // namespace

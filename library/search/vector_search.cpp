@@ -22,6 +22,18 @@ Options fastest_first(Options options) {
     return options;
 }
 
+/// A tile is one cache line wide. Wider ones make longer runs of memory, but lose more in the
+/// caches than that gains; only the very short need them, to pay for starting a block.
+int tile_width(const Task& task, const std::vector<AxisTuning>& axes) {
+    constexpr int64_t line_bytes = 64;
+    constexpr int64_t least_lines = 16;
+    int64_t points = 1;
+    for (const AxisTuning& axis : axes)
+        points *= product(axis.factors);
+    return static_cast<int>(line_bytes / (2 * scalar_bytes(task.arithmetic())) *
+                            std::max<int64_t>(1, least_lines / points));
+}
+
 /// Tries every way to cut a task that could pay, each with the best recipe for its parts.
 class VectorSearch {
 public:
@@ -94,15 +106,11 @@ private:
             TunedPass tuned{single_pass(task, axes), {.axes = axes, .streaming = streams}};
             for (const int count : {most_lanes_, most_lanes_ / 2}) {
                 if (count == 0 || (lanes > 0 && count != lanes)) continue;
-                // Wider tiles make longer runs of memory, until they outgrow a cache.
-                for (int width = axes.empty() ? 64 : 1; width <= 64; width *= 2) {
-                    tuned.tuning.threads = count;
-                    tuned.tuning.tile = count * width;
-                    const double footprint = task.outermost ? 0 : footprint_;
-                    const double us = vector_launch_us({&tuned, 1}, footprint, target_);
-                    if (width > 1 && !axes.empty() && us >= options.back().us) break;
-                    options.push_back({{tuned.tuning}, us});
-                }
+                tuned.tuning.threads = count;
+                tuned.tuning.tile = tile_width(task, axes);
+                const double footprint = task.outermost ? 0 : footprint_;
+                options.push_back(
+                    {{tuned.tuning}, vector_launch_us({&tuned, 1}, footprint, target_)});
             }
         }
         return options;
