@@ -6,6 +6,8 @@
 #include "specification/tunings.h"
 #include "support/error.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <numeric>
 

@@ -120,9 +120,9 @@ Problem from_lengths(const Description& description) {
     const std::span<const Item> given = description.extent->elements();
     if (given.empty() || given.size() > max_lengths)
         description.extent->must_be("a length for each axis, slowest first");
-    std::vector<int64_t> lengths;
-    for (auto length = given.rbegin(); length != given.rend(); ++length)
-        lengths.push_back(length->whole_number(1));
+    std::vector<int64_t> lengths(given.size());
+    std::ranges::transform(given, lengths.rbegin(),
+                           [](const Item& n) { return n.whole_number(1); });
     return packed(description.applied_to({}), lengths, description.batch.value_or(1));
 }
 

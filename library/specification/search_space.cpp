@@ -2,7 +2,7 @@
 
 #include "specification/names.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -8,6 +8,8 @@
 #include "support/arithmetic.h"
 #include "support/error.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -215,7 +217,7 @@ Tuning map_tuning(const KernelSite& site, const KernelChoices& choices, const Tu
     return checked(std::move(tuning), target);
 }
 
-Tuning free_tuning(const KernelSite& site, const KernelChoices& choices, Tuning planned,
+Tuning free_tuning(const KernelSite& site, const KernelChoices& choices, const Tuning& planned,
                    const Target& target) {
     Axes axes = choices.factors.empty() ? in_running_order(site, planned.axes)
                                         : factors_by_axis(site, choices.factors).value();

@@ -20,7 +20,7 @@ Tuning map_tuning(const KernelSite& site, const KernelChoices& choices, const Tu
                   Precision precision, const Target& target);
 
 /// A kernel bound by no format.
-Tuning free_tuning(const KernelSite& site, const KernelChoices& choices, Tuning planned,
+Tuning free_tuning(const KernelSite& site, const KernelChoices& choices, const Tuning& planned,
                    const Target& target);
 
 } // namespace solfft
