@@ -49,6 +49,7 @@ Action compile_command(Arguments arguments);
 Action verify_command(Arguments arguments);
 Action precompile_command(Arguments arguments);
 Action tune_command(Arguments arguments);
+Action space_command(Arguments arguments);
 Action merge_command(Arguments arguments);
 Action prune_command(Arguments arguments);
 Action diff_command(Arguments arguments);

@@ -6,6 +6,7 @@
 #include "support/error.h"
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -5,6 +5,8 @@
 #include "solution_map/graph.h"
 #include "support/error.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 

@@ -3,7 +3,7 @@
 #include "solution_map/read.h"
 
 #include <boost/algorithm/string/predicate.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace solfft {
 namespace {

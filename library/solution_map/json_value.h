@@ -3,6 +3,7 @@
 #include "solution_map/map_limits.h"
 #include "support/error.h"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

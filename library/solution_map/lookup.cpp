@@ -8,6 +8,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <fmt/ranges.h>
 
 #include <sys/stat.h>
 

@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -109,6 +109,7 @@ private:
         const std::vector<Place> children = children_of(place);
         Shape shape = shape_of(place, children, step);
         std::vector<Recipe> parts;
+        parts.reserve(children.size());
         for (size_t i = 0; i < children.size(); ++i)
             parts.push_back(recipe_of(children[i], shape.slots[i]));
         auto next = parts.begin();
@@ -149,6 +150,7 @@ private:
             return std::abs(std::ssize(form.slots) - std::ssize(found));
         });
         std::vector<std::string> expected;
+        expected.reserve(nearest.slots.size());
         for (const Slot& slot : nearest.slots)
             expected.push_back(fmt::to_string(fmt::join(slot.schemes, " or ")));
         fail(place, fmt::format("{} has the children [{}], but needs children such as [{}]", scheme,

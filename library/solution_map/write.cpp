@@ -5,6 +5,7 @@
 #include "support/error.h"
 #include "support/overloaded.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

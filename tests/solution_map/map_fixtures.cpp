@@ -5,6 +5,8 @@
 #include "support/arithmetic.h"
 #include "support/error.h"
 
+#include <fmt/ranges.h>
+
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
