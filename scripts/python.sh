@@ -11,3 +11,9 @@ install_python() {
   "$python" -m pip install --quiet --disable-pip-version-check --no-compile -r "$wanted"
   cp "$wanted" "$environment/requirements.txt"
 }
+
+# CTest hides what a passing program has printed.
+list_pytest_skips() {
+  sed -nE 's/^SKIPPED \[[0-9]+\] ([^:]*):([0-9]+:)?/Skipped in \1:/p' \
+    "$build/Testing/Temporary/LastTest.log" | sort -u
+}

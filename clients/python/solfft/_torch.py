@@ -26,7 +26,9 @@ class PyTorch(Library):
         return str(x.dtype).removeprefix("torch.")
 
     def convert(self, x: Array, dtype: str) -> Array:
-        return x.to(getattr(torch, dtype)).resolve_conj().resolve_neg()
+        if x.dtype != getattr(torch, dtype):
+            x = x.to(getattr(torch, dtype))
+        return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
     def is_writable(self, x: Array) -> bool:
         return not (x.is_conj() or x.is_neg())

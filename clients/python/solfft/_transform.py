@@ -1,5 +1,6 @@
 """SciPy's arguments, read into a value that says what to compute."""
 
+import functools
 import math
 import operator
 from collections.abc import Iterable
@@ -31,25 +32,34 @@ class Transform(NamedTuple):
 
     def input_shape(self, shape: Shape) -> Shape:
         """What an array of this shape is cut or padded to."""
-        return self._resized(shape, halved=self.kind == Kind.C2R)
+        return _resized(self, shape, halved=self.kind == Kind.C2R)
 
     def output_shape(self, shape: Shape) -> Shape:
-        return self._resized(shape, halved=self.kind == Kind.R2C)
+        return _resized(self, shape, halved=self.kind == Kind.R2C)
 
-    def _resized(self, shape: Shape, halved: bool) -> Shape:
-        result = list(shape)
-        for axis, length in zip(self.axes, self.lengths):
-            result[axis] = length
-        if halved:
-            result[self.axes[-1]] = self.lengths[-1] // 2 + 1
-        return tuple(result)
+
+# These caches spare a repeated call some microseconds, which is as long as a small transform takes.
+@functools.lru_cache(maxsize=256)
+def _resized(transform: Transform, shape: Shape, halved: bool) -> Shape:
+    result = list(shape)
+    for axis, length in zip(transform.axes, transform.lengths):
+        result[axis] = length
+    if halved:
+        result[transform.axes[-1]] = transform.lengths[-1] // 2 + 1
+    return tuple(result)
 
 
 def read_arguments(name: Name, shape: Shape, s: Integers, axes: Integers, norm: Norm) -> Transform:
+    return _transform(name, shape, _integers(s, "s"), _integers(axes, "axes"), norm)
+
+
+@functools.lru_cache(maxsize=256)
+def _transform(
+    name: Name, shape: Shape, given: Shape | None, axes: Shape | None, norm: Norm
+) -> Transform:
     if name not in KINDS:
         raise ValueError(f"the transform is {name!r}, but it must be one of {', '.join(KINDS)}")
     kind = KINDS[name]
-    given = None if s is None else _integers(s, "s")
     chosen = _axes(axes, len(shape), len(shape) if given is None else len(given))
     if not chosen and kind in (Kind.R2C, Kind.C2R):
         raise ValueError("at least 1 axis must be transformed")
@@ -69,7 +79,9 @@ def read_arguments(name: Name, shape: Shape, s: Integers, axes: Integers, norm: 
     return Transform(kind, chosen, tuple(lengths), scale, name in ("hfft", "ihfft"))
 
 
-def _integers(values: Integers, name: str) -> Shape:
+def _integers(values: Integers, name: str) -> Shape | None:
+    if values is None:
+        return None
     try:
         if isinstance(values, Iterable) and getattr(values, "ndim", None) != 0:
             return tuple(map(operator.index, values))
@@ -78,8 +90,8 @@ def _integers(values: Integers, name: str) -> Shape:
         raise ValueError(f"{name} is {values!r}, but it must hold integers") from None
 
 
-def _axes(axes: Integers, rank: int, default_count: int) -> Shape:
-    given = tuple(range(-default_count, 0)) if axes is None else _integers(axes, "axes")
+def _axes(axes: Shape | None, rank: int, default_count: int) -> Shape:
+    given = tuple(range(-default_count, 0)) if axes is None else axes
     if not all(-rank <= axis < rank for axis in given):
         raise ValueError(f"the axes are {given}, but the array has {rank} dimensions")
     chosen = tuple(axis % rank for axis in given)
