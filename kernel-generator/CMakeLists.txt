@@ -4,3 +4,4 @@ solfft_component(generator
           pass_writer.cpp prelude.cpp roots.cpp round.cpp schedule.cpp stage_writer.cpp tables.cpp
           unit.cpp
   USES solfft_support)
+add_subdirectory(vector)

@@ -2,6 +2,7 @@
 
 #include "kernel-generator/global_access.h"
 #include "kernel-generator/pass_writer.h"
+#include "kernel-generator/vector/vector_kernel.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
 
@@ -83,6 +84,7 @@ TunedPass checked(const TunedPass& tuned, const Target& target) {
 } // namespace
 
 Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
+    if (target.dialect == Dialect::vector) return vector_tuning(tuning, pass.arithmetic(), target);
     const bool transforms = count_stages<Transform>(pass) > 0;
     if (tuning.tile <= 0) tuning.tile = transforms ? 1 : 1024;
     if (tuning.threads <= 0) tuning.threads = std::min(256, target.max_threads);
@@ -101,6 +103,7 @@ Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
 }
 
 Kernel generate(const TunedPass& pass, const Target& target) {
+    if (target.dialect == Dialect::vector) return generate_vector(pass, target);
     const TunedPass tuned = checked(pass, target);
     Unit unit(tuned.pass.arithmetic(), target.dialect);
     const PassFunction function = write_pass("pass", tuned, target, unit);
@@ -117,6 +120,7 @@ Kernel generate(const TunedPass& pass, const Target& target) {
 
 Kernel generate(const TunedPass& first, const TunedPass& second, Pipeline pipeline,
                 const Target& target) {
+    if (target.dialect == Dialect::vector) return generate_vector(first, second, target);
     const TunedPass leader = checked(first, target);
     const TunedPass follower = checked(second, target);
     Unit unit(leader.pass.arithmetic(), target.dialect);

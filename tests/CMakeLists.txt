@@ -1,5 +1,11 @@
 find_package(GTest REQUIRED)
 
+# With no GPU, "auto" is the cpu device, which would leave the GPU source untested.
+set(test_device emulator)
+if(EXISTS /dev/kfd OR EXISTS /dev/nvidiactl)
+  set(test_device auto)
+endif()
+
 # solfft_test(NAME SOURCES file... USES target...) makes the program and the test NAME_test.
 function(solfft_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
@@ -8,7 +14,8 @@ function(solfft_test name)
   target_compile_definitions(${name}_test PRIVATE SOLFFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(${name}_test PRIVATE -O0) # tests spend their time in the library
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND ${name}_test)
+  add_test(NAME ${name} COMMAND sh -c
+    "SOLFFT_DEVICE=\${SOLFFT_DEVICE:-${test_device}} exec \"$0\"" $<TARGET_FILE:${name}_test>)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT SOLFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 

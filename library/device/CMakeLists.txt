@@ -7,6 +7,7 @@ solfft_component(device
     architectures.cpp compiler.cpp cuda_driver.cpp device.cpp disk_cache.cpp driver.cpp
     emulator.cpp fibers.cpp gpu.cpp gpu_link.cpp gpu_turnstile.cpp hip_driver.cpp
     host_compiler.cpp kernel_cache.cpp rtc.cpp shared_library.cpp
+    cpu.cpp host_device.cpp thread_pool.cpp
   USES solfft_support Boost::context ${CMAKE_DL_LIBS})
 
 # Fibers switch stacks behind a sanitizer's back, and their switch is the emulator's inner loop.

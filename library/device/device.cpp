@@ -1,5 +1,6 @@
 #include "device/device.h"
 
+#include "device/cpu.h"
 #include "device/emulator.h"
 #include "device/environment.h"
 #include "device/gpu.h"
@@ -27,8 +28,8 @@ DeviceName parse(const std::string& typed, std::string_view source) {
     const std::string text = boost::to_lower_copy(boost::trim_copy(typed, classic), classic);
     const size_t colon = text.find(':');
     DeviceName name{.kind = text.substr(0, colon)};
-    bool valid =
-        name.kind == "auto" || name.kind == "hip" || name.kind == "cuda" || name.kind == "emulator";
+    bool valid = name.kind == "auto" || name.kind == "hip" || name.kind == "cuda" ||
+                 name.kind == "cpu" || name.kind == "emulator";
     if (colon != std::string::npos) {
         const auto [end, error] =
             std::from_chars(&text[colon + 1], text.data() + text.size(), name.index);
@@ -36,8 +37,8 @@ DeviceName parse(const std::string& typed, std::string_view source) {
     }
     if (!valid)
         throw Error(Status::invalid_argument,
-                    "unknown device '{}'{}: use auto, hip, cuda or emulator, with an optional "
-                    "index as in cuda:1",
+                    "unknown device '{}'{}: use auto, hip, cuda, cpu or emulator, with an "
+                    "optional index as in cuda:1",
                     typed, source);
     return name;
 }
@@ -64,15 +65,16 @@ private:
         if (name.kind == "auto") {
             // Only an absent GPU is passed over. One that fails throws, and never becomes a CPU
             // run.
-            for (const char* kind : {"hip", "cuda", "emulator"}) {
+            for (const char* kind : {"hip", "cuda", "cpu", "emulator"}) {
                 if (auto device = find({.kind = kind, .index = name.index}, why)) return device;
                 log("no {} device: {}", kind, why);
             }
             return nullptr;
         }
-        if (name.kind == "emulator") {
-            why = "the emulator's only index is 0";
-            return name.index == 0 ? open_emulator() : nullptr;
+        if (name.kind == "cpu" || name.kind == "emulator") {
+            why = fmt::format("the {}'s only index is 0", name.kind);
+            if (name.index != 0) return nullptr;
+            return name.kind == "cpu" ? open_cpu() : open_emulator();
         }
         auto driver = name.kind == "hip" ? load_hip(why) : load_cuda(why);
         return driver ? open_gpu(std::move(driver), name.index) : nullptr;

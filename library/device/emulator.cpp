@@ -3,12 +3,10 @@
 #include "device/architectures.h"
 #include "device/fibers.h"
 #include "device/host_compiler.h"
+#include "device/host_device.h"
 #include "device/kernel_cache.h"
 
 #include <dlfcn.h>
-
-#include <chrono>
-#include <cstring>
 
 namespace solfft {
 namespace {
@@ -83,18 +81,7 @@ private:
     FiberLaunch launch_;
 };
 
-class HostTurnstile final : public Turnstile {
-public:
-    void pass(Stream, const std::function<void()>& enqueue) override {
-        const std::scoped_lock lock(mutex_);
-        enqueue();
-    }
-
-private:
-    std::mutex mutex_;
-};
-
-class Emulator final : public Device {
+class Emulator final : public HostDevice {
 public:
     explicit Emulator(EmulatorOptions options) : options_(std::move(options)) {
         options_.target.dialect = Dialect::portable;
@@ -116,39 +103,6 @@ public:
                                compiler_options(kernel, options_.address_sanitizer)),
                 options_.reversed);
         });
-    }
-
-    DeviceMemory allocate(int64_t bytes) override {
-        void* memory = nullptr;
-        if (posix_memalign(&memory, 256, bytes) != 0) // aligned as on a GPU
-            throw Error(Status::out_of_memory,
-                        "the emulator cannot allocate {} bytes: free some memory or use a smaller "
-                        "batch",
-                        bytes);
-        return {memory, std::free};
-    }
-
-    void upload(void* device, const void* host, int64_t bytes) override {
-        if (bytes > 0) std::memcpy(device, host, bytes);
-    }
-    void download(void* host, const void* device, int64_t bytes) override {
-        if (bytes > 0) std::memcpy(host, device, bytes);
-    }
-    void fill(void* device, unsigned char value, int64_t bytes, Stream) override {
-        if (bytes > 0) std::memset(device, value, bytes);
-    }
-
-    std::shared_ptr<void> create_stream() override { return std::make_shared<char>(); }
-    void synchronize(Stream) override {}
-    std::unique_ptr<Turnstile> create_turnstile() override {
-        return std::make_unique<HostTurnstile>();
-    }
-
-    double time_us(Stream, const std::function<void()>& enqueue) override {
-        using Clock = std::chrono::steady_clock;
-        const auto start = Clock::now();
-        enqueue();
-        return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
     }
 
 private:

@@ -2,6 +2,7 @@
 
 #include "search/factors.h"
 #include "search/search.h"
+#include "search/vector_search.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -38,12 +39,14 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
     std::vector<RatedRecipe> rated;
     int64_t least_work = any_work_size;
     double best_glance = 0;
-    for (const RatedRecipe& shape : search.shapes(breadth)) {
+    const bool is_cpu = target.dialect == Dialect::vector;
+    for (const auto& shape : is_cpu ? vector_recipes(problem, target) : search.shapes(breadth)) {
         if (rated.size() == finalists || (!rated.empty() && shape.us > hopeless * best_glance))
             break;
         const int64_t work = make_chain(problem, shape.recipe).route.total_bytes();
         least_work = std::min(least_work, work);
         if (work > max_work_bytes) continue;
+        if (is_cpu) return build_plan(problem, shape.recipe, target); // it is tuned already
         if (rated.empty()) best_glance = shape.us;
         const std::vector<RatedRecipe> tuned = search.tuned(shape.recipe, Effort::plan, 1);
         const Recipe& recipe = tuned.empty() ? shape.recipe : tuned.front().recipe;
@@ -69,6 +72,7 @@ std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target
     constexpr double markdown = 0.03;
     const Problem problem = canonical(given);
     if (batch(problem) == 0) return {};
+    if (target.dialect == Dialect::vector) return vector_candidates(problem, target, count);
 
     const Search search(problem, target);
     std::vector<RatedRecipe> shapes = search.shapes(breadth);

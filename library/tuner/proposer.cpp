@@ -33,6 +33,7 @@ std::optional<Recipe> Proposer::neighbour(const std::vector<Trial>& trials) {
         std::erase_if(donors, [&](const Recipe* donor) { return !same_shape(*donor, parent); });
         if (!donors.empty()) return grafted(parent, *donors[random_() % donors.size()], random_);
     }
+    if (target_.dialect == Dialect::vector) return std::nullopt; // mutations are a GPU's
     std::optional<Recipe> child = mutated(parent, problem_, target_, random_);
     return child && expected_us(*child) < hopeless * expected_us(parent) ? child : std::nullopt;
 }

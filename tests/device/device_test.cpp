@@ -25,7 +25,9 @@ protected:
         return memory;
     }
 
-    const std::shared_ptr<Device> device = open_device();
+    /// These kernels are HIP, which the cpu device does not take.
+    const std::shared_ptr<Device> device =
+        open_device(open_device()->target().dialect == Dialect::vector ? "emulator" : "");
     const Target& target = device->target();
     const DeviceMemory sums = zeros(64);
     const DeviceMemory counters = zeros(1);

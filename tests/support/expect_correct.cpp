@@ -23,7 +23,9 @@ std::shared_ptr<Device> test_device() {
     return device;
 }
 
-bool is_gpu(const Device& device) { return device.target().dialect != Dialect::portable; }
+bool is_gpu(const Device& device) {
+    return device.target().dialect == Dialect::amd || device.target().dialect == Dialect::nvidia;
+}
 
 std::string spell(const Problem& problem) {
     const auto dims = [](const std::vector<Dim>& list) {
