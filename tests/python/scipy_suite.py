@@ -2,9 +2,10 @@
 
 usage: python tests/python/scipy_suite.py [PYTEST_OPTION...]
 
-It needs pytest and hypothesis. It compiles some 2500 kernels, so scripts/test leaves it out.
+It needs pytest and hypothesis. It compiles some 2200 kernels, so scripts/test leaves it out.
 """
 
+import multiprocessing
 import os
 import sys
 from pathlib import Path
@@ -19,6 +20,8 @@ import solfft
 def only_solfft():
     # Unlike set_backend, this holds in the threads that the tests start.
     scipy.fft.set_global_backend(solfft.scipy_backend, only=True)
+    # SciPy's set-up has workers start afresh, and those would use its own back end.
+    multiprocessing.set_start_method("fork", force=True)
     yield
     info = solfft.plan_cache_info()
     assert info.misses > 0, "no call reached solfft"
