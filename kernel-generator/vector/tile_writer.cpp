@@ -206,7 +206,10 @@ private:
             counts.push_back(counter.n);
         cover_tile(counts, [&](const std::vector<Index>&, const Index& thread) {
             Round round = Geometry(schedule_, block_, thread).rounds(sweep).front();
-            code_.when(in_array(round.elements.front(), sweep.before), [&] {
+            // A GPU's later sweeps may work on stale data. Here that could be slow subnormals.
+            if (round.active.always())
+                round.active = in_array(round.elements.front(), sweep.before);
+            code_.when(round.active, [&] {
                 code_.line("cplx x[{}];", round.elements.size());
                 for (int i = 0; Element& element : round.elements) {
                     element.value = fmt::format("x[{}]", i++);

@@ -6,6 +6,7 @@
 #include "search/factors.h"
 #include "search/vector_cost.h"
 #include "support/arithmetic.h"
+#include "support/error.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,6 +21,16 @@ Options fastest_first(Options options) {
     std::erase_if(options, [](const RatedRecipe& option) { return std::isinf(option.us); });
     std::ranges::stable_sort(options, {}, &RatedRecipe::us);
     return options;
+}
+
+/// None if the rule does not apply, as Bluestein's does not to a part of a truncated axis.
+std::vector<Task> parts_of(const Task& task, const Rule& rule) {
+    try {
+        return apply_rule(task, rule);
+    } catch (const Error& error) {
+        if (error.status() != Status::unsupported) throw;
+        return {};
+    }
 }
 
 /// A tile is one cache line wide. Wider ones make longer runs of memory, but lose more in the
@@ -152,7 +163,8 @@ private:
         const auto* cut = std::get_if<Cut>(&rule);
         const bool splits = cut != nullptr && cut->split_axis >= 0;
         RatedRecipe option{{rule}, 0};
-        const std::vector<Task> parts = apply_rule(task, rule);
+        const std::vector<Task> parts = parts_of(task, rule);
+        if (parts.empty()) return;
         for (const Task& part : parts) {
             // A folded spectrum cannot be folded again, so the real part of a split is one pass.
             const Options child = splits && part.is_real() ? fastest_first(single_passes(part))
@@ -165,8 +177,8 @@ private:
     }
 
     void offer_in_one_launch(const Task& task, const Cut& cut, Options& options) {
-        const std::vector<Task> parts = apply_rule(task, cut);
-        if (!parts[0].outermost) return;
+        const std::vector<Task> parts = parts_of(task, cut);
+        if (parts.empty() || !parts[0].outermost) return;
         for (const int lanes : {most_lanes_, most_lanes_ / 2}) {
             RatedRecipe option{{cut}, 0};
             std::vector<TunedPass> passes;
