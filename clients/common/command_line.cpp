@@ -106,9 +106,10 @@ ProblemOptions::ProblemOptions(CLI::App& app) {
     app.add_option("--group", groups_, "Only these groups of the suite")
         ->transform(CLI::detail::to_lower)
         ->needs(suite);
-    app.add_option("--device", device_,
-                   "auto, hip, cuda or emulator, with an optional :INDEX. Default: SOLFFT_DEVICE, "
-                   "or the first that works")
+    app.add_option(
+           "--device", device_,
+           "auto, hip, cuda, cpu or emulator, with an optional :INDEX. Default: SOLFFT_DEVICE, "
+           "or the first that works")
         ->transform(CLI::detail::to_lower);
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <span>
 
 namespace solfft {
@@ -48,6 +49,11 @@ void add_options(CLI::App& app, Options& options) {
     add_switch("--no-time", settings.time, false, "Only plan and check, a problem on each core");
     app.add_flag("--time-plans", options.time_plans,
                  "Plan one problem at a time, so that plan_ms is that of an idle machine");
+    app.add_option_function<int>(
+           "--threads",
+           [](int threads) { setenv("SOLFFT_THREADS", std::to_string(threads).c_str(), 1); },
+           "Threads of the cpu device and of FFTW. Default: SOLFFT_THREADS, or all cores")
+        ->check(CLI::Range(1, 1024));
     app.add_flag("--explain", options.explain, "Print the plan's origin, tree and kernels");
     app.add_flag("--json", options.json, "Print one JSON object for each problem");
     auto* input = app.add_option("--input", options.input, "Transform this raw buffer, untimed");

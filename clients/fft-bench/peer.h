@@ -15,7 +15,7 @@ struct Peer {
 /// Loads cuFFT on first use. Throws Status::unsupported where it cannot do the problem.
 Peer plan_cufft_peer(const Problem& problem, std::shared_ptr<Device> device);
 
-/// FFTW in the problem's own precision, on one core.
+/// FFTW in the problem's own precision, on as many threads as the cpu device has.
 Peer plan_fftw_peer(const Problem& problem, bool measure);
 
 } // namespace solfft

@@ -113,7 +113,7 @@ Action verify_command(Arguments arguments) {
     arguments.map_file(options->file);
     arguments.optional("TOKEN", options->tokens, "Only these roots or kernels");
     arguments.optional("--device", options->device,
-                       "auto, hip, cuda or emulator, with an optional :INDEX");
+                       "auto, hip, cuda, cpu or emulator, with an optional :INDEX");
     arguments.optional("--arch", options->arch, "Whose entries, if the map has several archs");
     arguments.optional("--max-points", options->max_points,
                        "Skip transforms of more points than this");

@@ -190,8 +190,9 @@ SOLFFT_API solfft_status solfft_description_set_device(solfft_description* descr
 
 /* ---- Devices. Wherever one is asked for, null means the default device. ---- */
 
-/** `name` is auto, hip, cuda or emulator, with an optional :INDEX. Null opens the default device:
- * that of SOLFFT_DEVICE, or else the first that works. */
+/** `name` is auto, hip, cuda, cpu or emulator, with an optional :INDEX. Null opens the default
+ * device: that of SOLFFT_DEVICE, or else the first that works. SOLFFT_THREADS gives the number of
+ * threads of cpu, whose default is all cores. */
 SOLFFT_API solfft_status solfft_device_open(solfft_device** device, const char* name);
 
 /** Its plans, memory and streams stay valid. Null is allowed. */

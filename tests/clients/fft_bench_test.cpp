@@ -80,6 +80,10 @@ TEST_F(FftBench, JsonHasThePromisedKeys) {
     EXPECT_THAT(line, ContainsRegex(R"("peer_error":[0-9.]+e-0[78])"));
 }
 
+TEST_F(FftBench, SetsTheThreadsOfTheCpu) {
+    EXPECT_THAT(run("--length 8 --device cpu --threads 3 --no-time"), HasSubstr(", 3 threads)"));
+}
+
 TEST_F(FftBench, ExplainsWhereAPlanCameFrom) {
     EXPECT_THAT(run("--token 486_dp_op_real_fwd --map gfx90a.dat --explain --no-time"),
                 ContainsRegex("origin: map .*486_dp_op_real_fwd.*tree:.*kernel 1: .*bytes of LDS"));
@@ -119,7 +123,8 @@ TEST_F(FftBench, BadUsageIs2AndBadInputIs1) {
     for (const char* arguments :
          {"", "--bogus", "--length x", "--length 8.5", "--length 99999999999999999999",
           "--length 8 --precision quad", "--length 8 --token 8_sp_op_complex",
-          "--length 8 8 --istride 1", "--length 8 --input x", "--suite s --batch 2"})
+          "--length 8 8 --istride 1", "--length 8 --input x", "--length 8 --threads 0",
+          "--suite s --batch 2"})
         EXPECT_THAT(run(arguments, 2), HasSubstr("--"));
     for (const auto& [arguments, words] :
          {std::pair{"--length 0", "length of axis 0 is 0"},
