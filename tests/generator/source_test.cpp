@@ -1,11 +1,10 @@
 #include "examples.h"
 #include "kernel-generator/lds_layout.h"
 #include "plan/chain.h"
+#include "support/arithmetic.h"
 #include "support/error.h"
 
 #include <gmock/gmock.h>
-
-#include <numeric>
 
 namespace solfft {
 namespace {
@@ -85,17 +84,29 @@ TEST(Source, LimitsAreNamed) {
                 ThrowsMessage<Error>(HasSubstr("multiply to 2048, but the length is 4096")));
 }
 
-TEST(LdsLayout, PaddingRemovesThePowerOfTwoConflicts) {
-    for (const std::vector<int>& factors :
-         {std::vector{16, 16}, {16, 16, 16}, {8, 8, 8}, {8, 16, 4, 4}}) {
-        const Tuning tuning{.axes = {{factors}}, .tile = 2, .threads = 128};
-        const int64_t n = std::reduce(factors.begin(), factors.end(), 1, std::multiplies{});
-        const Schedule schedule = make_schedule(
-            make_chain(shaped(Kind::c2c, {n}, 8), {tuning}).links[0].tuned.pass, tuning);
-        EXPECT_GT(padded_layout(schedule, 8, 2 * n).conflicts, 2);
-        const LdsLayout padded = padded_layout(schedule, 8, 4 * n);
-        EXPECT_LE(padded.conflicts, 1.35) << n;
-        EXPECT_LE(padded.size, 2 * n * 5 / 4) << n;
+/// The layouts of two rows in single precision: without room for padding, and with it.
+std::pair<LdsLayout, LdsLayout> layouts(const std::vector<int>& factors) {
+    const Tuning tuning{.axes = {{factors}}, .tile = 2, .threads = 128};
+    const int64_t n = product(factors);
+    const Schedule schedule =
+        make_schedule(make_chain(shaped(Kind::c2c, {n}, 8), {tuning}).links[0].tuned.pass, tuning);
+    return {padded_layout(schedule, 8, 2 * n), padded_layout(schedule, 8, 4 * n)};
+}
+
+TEST(LdsLayout, PaddingRemovesEveryConflictWhereRadicesFillTheBanks) {
+    for (const std::vector<int>& factors : {std::vector{16, 16}, {16, 16, 16}, {32, 16}}) {
+        const auto [dense, padded] = layouts(factors);
+        EXPECT_GT(dense.conflicts, 4);
+        EXPECT_NEAR(padded.conflicts, 1, 1e-9);
+        EXPECT_LE(padded.size, dense.size * 17 / 16);
+    }
+}
+
+/// One layout serves all the sweeps, and with smaller radices they want different paddings.
+TEST(LdsLayout, PaddingHalvesTheConflictsOfSmallerRadices) {
+    for (const std::vector<int>& factors : {std::vector{8, 8, 8}, {8, 16, 4, 4}}) {
+        const auto [dense, padded] = layouts(factors);
+        EXPECT_LE(padded.conflicts, dense.conflicts / 2);
     }
 }
 
