@@ -12,6 +12,8 @@ public:
         SOLFFT_DRIVER_CALLS(SOLFFT_BIND)
 #define SOLFFT_BIND_OWN(member, name) library.bind(own_.member, #name);
         SOLFFT_CUDA_CALLS(SOLFFT_BIND_OWN)
+#undef SOLFFT_BIND_OWN
+#undef SOLFFT_BIND
         library.bind(set_function_attribute, "cuFuncSetAttribute");
         library.bind(launch_configured, "cuLaunchKernelEx");
     }

@@ -13,6 +13,8 @@ public:
         SOLFFT_DRIVER_CALLS(SOLFFT_BIND)
 #define SOLFFT_BIND_OWN(member, name) library.bind(own_.member, #name);
         SOLFFT_HIP_CALLS(SOLFFT_BIND_OWN)
+#undef SOLFFT_BIND_OWN
+#undef SOLFFT_BIND
 
         check(own_.runtime_version(&release_), "start");
         release_ /= 10'000'000;

@@ -8,8 +8,6 @@
 namespace solfft {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
-
 /// The string that follows `key` at `position`.
 std::string_view value_after(std::string_view text, size_t position, std::string_view key) {
     text.remove_prefix(position + key.size());
@@ -22,7 +20,7 @@ std::map<std::string_view, std::string_view> entry_texts(std::string_view text) 
     constexpr std::string_view key = R"("token":")";
     std::map<std::string_view, std::string_view> entries;
     text = text.substr(0, text.rfind(']'));
-    for (size_t at = text.find(start); at != none;) {
+    for (size_t at = text.find(start); at != std::string_view::npos;) {
         const size_t next = text.find(start, at + 1);
         const std::string_view entry = text.substr(at, next - at);
         entries[value_after(entry, entry.find(key), key)] = entry.substr(0, entry.rfind('}') + 1);
@@ -42,7 +40,8 @@ SolutionMap BuiltinMap::excerpt(std::string_view minimal_token) const {
 
     constexpr std::string_view key = R"("child_token":")";
     for (size_t i = 0; i < taken.size(); ++i)
-        for (size_t at = taken[i].find(key); at != none; at = taken[i].find(key, at + 1))
+        for (size_t at = taken[i].find(key); at != std::string_view::npos;
+             at = taken[i].find(key, at + 1))
             if (const auto child = unused.extract(value_after(taken[i], at, key)))
                 taken.push_back(child.mapped());
     // Version 4 has all that version 3 has.

@@ -11,7 +11,6 @@ namespace solfft {
 namespace {
 
 namespace limits = specification_limits;
-using Names = std::span<const std::string_view>;
 using Warnings = std::vector<std::string>;
 
 constexpr std::array<std::string_view, 3> top_names{"GlobalParameters", "TestParameters",
@@ -19,7 +18,7 @@ constexpr std::array<std::string_view, 3> top_names{"GlobalParameters", "TestPar
 constexpr std::array<std::string_view, 4> step_names{"BenchmarkCommonParameters", "ForkParameters",
                                                      "BenchmarkFinalParameters", "ProblemSizes"};
 
-bool is_among(const Item& item, Names names) {
+bool is_among(const Item& item, std::span<const std::string_view> names) {
     return std::ranges::count(names, plain_name(item.name), plain_name) > 0;
 }
 
