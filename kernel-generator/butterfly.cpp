@@ -4,6 +4,8 @@
 #include "kernel-generator/roots.h"
 #include "support/arithmetic.h"
 
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 namespace solfft {

@@ -1,5 +1,7 @@
 #include "kernel-generator/code.h"
 
+#include <fmt/ranges.h>
+
 namespace solfft {
 
 Condition& Condition::below(const Index& index, int64_t limit) {

@@ -6,6 +6,8 @@
 #include "support/arithmetic.h"
 #include "support/error.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace solfft {

@@ -2,6 +2,8 @@
 
 #include "support/arithmetic.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include "solution_map/read.h"
 #include "solution_map/token.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -2,7 +2,7 @@
 
 #include "support/overloaded.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace solfft {
 namespace {
