@@ -1,5 +1,6 @@
 #include "fixtures.h"
 #include "solution_map/map_fixtures.h"
+#include "solution_map/schemes.h"
 #include "solution_map/token.h"
 #include "specification/candidates.h"
 #include "support/expect_correct.h"
@@ -26,11 +27,11 @@ std::vector<Tuning> kernels_of(Recipe recipe) {
 }
 
 TEST(Candidate, AMapsKernelMeansWhatItDoesInTheMap) {
-    EXPECT_EQ(
-        describe(recipe_of("100_dp_op_complex",
-                           "scheme: CS_KERNEL_STOCKHAM, factors: [[5, 5, 4]], tpt: [[20, 0]], "
-                           "tpb: 6, wgs: 120, half_lds: true, dir_reg: true")),
-        "pass: factors [5,5,4] tpt 20 tpb 6 wgs 120 half_lds\n");
+    const std::string group = fmt::format("scheme: {}, factors: [[5, 5, 4]], tpt: [[20, 0]], "
+                                          "tpb: 6, wgs: 120, half_lds: true, dir_reg: true",
+                                          scheme::sbrr);
+    EXPECT_EQ(describe(recipe_of("100_dp_op_complex", group)),
+              "pass: factors [5,5,4] tpt 20 tpb 6 wgs 120 half_lds\n");
 }
 
 TEST(Candidate, AnyTwoOfTptTpbAndWgsGiveTheThird) {
