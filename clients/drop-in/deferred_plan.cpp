@@ -58,7 +58,8 @@ int64_t work_bytes_for(const Request& request, const solfft_device& device) {
                                           request.lengths.data(), request.batch, description.get());
     };
     int64_t out_of_place = 0;
-    check(estimate(SOLFFT_OUT_OF_PLACE, out_of_place), Result::invalid_size);
+    check(estimate(SOLFFT_OUT_OF_PLACE, out_of_place),
+          request.layouts ? Result::invalid_value : Result::invalid_size);
     // Many layouts only make sense out of place. They are refused if they are run in place.
     int64_t in_place = 0;
     return estimate(SOLFFT_IN_PLACE, in_place) == SOLFFT_SUCCESS ? std::max(in_place, out_of_place)

@@ -62,8 +62,10 @@ Request basic_request(Type type, std::vector<int64_t> lengths, int64_t batch) {
 }
 
 Request with_layouts(Request request, const Embedding& input, const Embedding& output) {
+    if (input.sizes.empty() != output.sizes.empty())
+        throw Refusal(Result::invalid_value, "inembed and onembed must both be null, or neither");
     // Without embeddings the strides and distances mean nothing: PyTorch passes 1 for each.
-    if (!input.sizes.empty() && !output.sizes.empty())
+    if (!input.sizes.empty())
         request.layouts = {layout_of(input, request.batch), layout_of(output, request.batch)};
     return request;
 }

@@ -54,7 +54,7 @@ Request advanced_request(Type type, int rank, const Integer* n, const Integer* i
                          int64_t istride, int64_t idist, const Integer* onembed, int64_t ostride,
                          int64_t odist, int64_t batch) {
     if (rank < 1 || rank > 3)
-        throw Refusal(Result::invalid_size, "rank is {}, but it must be 1, 2 or 3", rank);
+        throw Refusal(Result::invalid_value, "rank is {}, but it must be 1, 2 or 3", rank);
     non_null(n, "n");
     return with_layouts(basic_request(type, {n, n + rank}, batch), {rank, inembed, istride, idist},
                         {rank, onembed, ostride, odist});

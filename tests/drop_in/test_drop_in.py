@@ -169,9 +169,10 @@ def test_bad_plans_are_refused(api):
     assert api.Plan1d(plan, 8, C2C, -1) == INVALID_SIZE
     assert api.Plan1d(plan, 8, 7, 1) == INVALID_TYPE
     assert api.Plan3d(plan, 2**30, 2**30, 2**30, C2C) == INVALID_SIZE
-    assert api.PlanMany(plan, 4, ints(2, 2, 2, 2), None, 1, 1, None, 1, 1, C2C, 1) == INVALID_SIZE
+    assert api.PlanMany(plan, 4, ints(2, 2, 2, 2), None, 1, 1, None, 1, 1, C2C, 1) == INVALID_VALUE
+    assert api.PlanMany(plan, 1, ints(8), ints(8), 1, 8, None, 1, 8, C2C, 1) == INVALID_VALUE
     assert api.PlanMany(plan, 1, None, None, 1, 1, None, 1, 1, C2C, 1) == INVALID_VALUE
-    assert api.PlanMany(plan, 1, ints(8), ints(8), 1, 8, ints(8), 1, 4, C2C, 2) == INVALID_SIZE
+    assert api.PlanMany(plan, 1, ints(8), ints(8), 1, 8, ints(8), 1, 4, C2C, 2) == INVALID_VALUE
     assert make_typed(api, api.plan("Create"), 8, 1, 0, 5, 5) == INVALID_TYPE
     assert api.MakePlan1d(api.plan("Plan1d", 8, C2C, 1), 8, C2C, 1, None) == INVALID_PLAN
 

@@ -122,6 +122,11 @@ def test_more_loops_than_one_plan_takes():
     assert_close(solfft.fft(x), scipy.fft.fft(x))
 
 
+@pytest.mark.parametrize("name", ["fft", "rfft", "irfft"])
+def test_length_1(arrays, name):
+    check(arrays, name, noise_for(name, (3, 1)), n=1)
+
+
 def test_no_axes():
     x = noise(3)
     assert solfft.fftn(x, axes=()) is x
