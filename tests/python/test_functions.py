@@ -123,8 +123,9 @@ def test_more_loops_than_one_plan_takes():
 
 
 @pytest.mark.parametrize("name", ["fft", "rfft", "irfft"])
-def test_length_1(arrays, name):
-    check(arrays, name, noise_for(name, (3, 1)), n=1)
+@pytest.mark.parametrize("shape", [(1,), (3, 1)])
+def test_length_1(arrays, name, shape):
+    check(arrays, name, noise_for(name, shape), n=1)
 
 
 def test_no_axes():
