@@ -4,6 +4,8 @@
 
 namespace solfft {
 
+constexpr int64_t cpu_line_bytes = 64;
+
 /// How the vectors of a tile meet one port.
 enum class Access {
     direct,     ///< the first or last sweep moves them itself

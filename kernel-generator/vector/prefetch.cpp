@@ -1,5 +1,6 @@
 #include "kernel-generator/vector/prefetch.h"
 
+#include "kernel-generator/vector/lanes.h"
 #include "support/arithmetic.h"
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 namespace solfft {
 namespace {
 
-constexpr int64_t line_bytes = 64;
 constexpr int64_t max_lines_at_once = 32;
 
 } // namespace
@@ -25,13 +25,13 @@ Prefetch::Prefetch(std::string base, const Port& port, Index origin,
 
     int64_t run = scalar;
     for (const Level& loop : loops)
-        if (levels_.empty() && loop.bytes < run + line_bytes)
+        if (levels_.empty() && loop.bytes < run + cpu_line_bytes)
             run += (loop.count - 1) * loop.bytes;
         else if (!levels_.empty() && loop.bytes == levels_.back().count * levels_.back().bytes)
             levels_.back().count *= loop.count;
         else
             levels_.push_back(loop);
-    levels_.insert(levels_.begin(), {ceil_div(run, line_bytes), line_bytes});
+    levels_.insert(levels_.begin(), {ceil_div(run, cpu_line_bytes), cpu_line_bytes});
 }
 
 void Prefetch::write(Code& code, const Index& loop, int64_t loops, const Index& round,
@@ -49,7 +49,7 @@ void Prefetch::write(Code& code, const Index& loop, int64_t loops, const Index& 
         for (int64_t i = 0; i < at_once; ++i) {
             Index rest = loop * share + round * at_once + i;
             // A line's last byte: if the run is not aligned, its first is in the tile before.
-            Index bytes = line_bytes - 1;
+            Index bytes = cpu_line_bytes - 1;
             for (const Level& level : levels_) {
                 const bool is_top = &level == &levels_.back();
                 bytes = bytes + (is_top ? rest : rest % level.count) * level.bytes;

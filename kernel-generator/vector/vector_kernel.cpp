@@ -15,8 +15,6 @@
 namespace solfft {
 namespace {
 
-constexpr int64_t line_bytes = 64;
-
 constexpr std::string_view buffers_text = R"(struct Buffers {
     const void *in, *in_imag;
     void *out, *out_imag, *between, *between_imag, *counters;
@@ -106,7 +104,7 @@ Tuning vector_tuning(Tuning tuning, Precision arithmetic, const Target& target) 
 int64_t group_bytes(const Pass& pass) {
     std::vector<int64_t> lengths = stored_lengths(pass);
     lengths[pass.outermost.value()] = 1;
-    return round_up(span_bytes(pass.store, lengths), line_bytes);
+    return round_up(span_bytes(pass.store, lengths), cpu_line_bytes);
 }
 
 Kernel generate_vector(const TunedPass& pass, const Target& target) {
@@ -151,7 +149,7 @@ Kernel generate_vector(TunedPass first, TunedPass second, const Target& target) 
     }
 
     const int64_t tiles =
-        round_up(std::max(plans[0].scratch_bytes(), plans[1].scratch_bytes()), line_bytes);
+        round_up(std::max(plans[0].scratch_bytes(), plans[1].scratch_bytes()), cpu_line_bytes);
     const int64_t plane = group_bytes(first.pass);
     const int planes = first.pass.store.imaginary == Imaginary::plane ? 2 : 1;
     return assemble(

@@ -82,7 +82,7 @@ template <class V> DEVICE void write(real* p, int from, int to, V a) {
 }
 )";
 
-constexpr std::string_view arithmetic_text = R"(
+constexpr std::string_view complex_text = R"(
 struct cplx {
     Vector v;
     cplx() = default;
@@ -192,7 +192,7 @@ std::string vector_prelude(Precision arithmetic, int lanes, std::span<const Prec
     std::string text =
         fmt::format("using real = {};\n#define PACKED \"{}\"\nconstexpr int lanes = {};\n{}{}{}{}",
                     wide ? "double" : "float", wide ? "pd" : "ps", lanes, types_text,
-                    shuffles(lanes), instructions_text, arithmetic_text);
+                    shuffles(lanes), instructions_text, complex_text);
     for (const auto& [precision, helper] :
          {std::pair{Precision::f16, Helper::half}, {Precision::bf16, Helper::bfloat16}})
         if (std::ranges::count(stored, precision) > 0)

@@ -9,8 +9,7 @@ namespace {
 
 /// The elements of a butterfly must not all fall in the same few sets of L1.
 LdsLayout layout_for_cache(const Schedule& schedule, int64_t vector_bytes) {
-    constexpr int64_t line_bytes = 64;
-    constexpr int64_t bad_stride = 16 * line_bytes;
+    constexpr int64_t bad_stride = 16 * cpu_line_bytes;
     LdsLayout layout = dense_layout(schedule);
     // A sweep that counts coordinates, not digits, would have to divide to step over padding.
     if (layout.size == 0 || std::ranges::any_of(schedule.sweeps, [](const Sweep& sweep) {
@@ -19,11 +18,19 @@ LdsLayout layout_for_cache(const Schedule& schedule, int64_t vector_bytes) {
         return layout;
     layout.size = 1;
     for (const int digit : schedule.lds_order) {
-        if (layout.size * vector_bytes % bad_stride == 0) layout.size += line_bytes / vector_bytes;
+        if (layout.size * vector_bytes % bad_stride == 0)
+            layout.size += cpu_line_bytes / vector_bytes;
         layout.strides[digit] = layout.size;
         layout.size *= schedule.digits[digit].n;
     }
     return layout;
+}
+
+/// A lone element has no dimension, but even one lane has to lie along something.
+TunedPass with_a_dimension(TunedPass tuned) {
+    Pass& pass = tuned.pass;
+    if (pass.lengths.empty()) pass.lengths = pass.load.strides = pass.store.strides = {1};
+    return tuned;
 }
 
 Schedule schedule_of(const Pass& vectors, Tuning tuning, int lanes) {
@@ -43,8 +50,8 @@ Schedule schedule_of(const Pass& vectors, Tuning tuning, int lanes) {
 
 } // namespace
 
-VectorSchedule::VectorSchedule(const TunedPass& tuned)
-    : tuned(tuned), lanes(choose_lanes(tuned.pass, tuned.tuning.threads)),
+VectorSchedule::VectorSchedule(const TunedPass& given)
+    : tuned(with_a_dimension(given)), lanes(choose_lanes(tuned.pass, tuned.tuning.threads)),
       vectors(in_vectors(tuned.pass, lanes)),
       schedule(schedule_of(vectors, tuned.tuning, lanes.count)),
       layout(layout_for_cache(schedule, vector_bytes())) {

@@ -9,7 +9,7 @@ namespace solfft {
 /// A pass as a CPU runs it. Its schedule is a GPU's, of elements that are vectors; a thread's
 /// scratch memory stands for LDS, and loops for the threads of a block.
 struct VectorSchedule {
-    explicit VectorSchedule(const TunedPass& tuned);
+    explicit VectorSchedule(const TunedPass& given);
 
     TunedPass tuned;
     Lanes lanes;

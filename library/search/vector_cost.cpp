@@ -23,7 +23,6 @@ constexpr double memory_line = 14;
 constexpr double run_start = 2; ///< for each contiguous run in memory
 constexpr double thread_start = 6000;
 
-constexpr double line_bytes = 64;
 constexpr double l1_bytes = 32 << 10;
 /// Cores that fill the memory's bandwidth.
 constexpr double memory_cores = 8;
@@ -62,7 +61,7 @@ double core_cycles(const VectorSchedule& plan, const Target& target) {
 
     const auto loops = static_cast<double>(plan.loops());
     const auto tile = static_cast<double>(plan.scratch_bytes());
-    per_vector += (loops - 1) * static_cast<double>(plan.vector_bytes()) / line_bytes *
+    per_vector += (loops - 1) * static_cast<double>(plan.vector_bytes()) / cpu_line_bytes *
                   (l2_line * missed(tile, l1_bytes) +
                    memory_line * missed(1.5 * tile, static_cast<double>(target.l2_bytes)));
     return per_vector * static_cast<double>(product(plan.schedule.ranges)) +
@@ -80,8 +79,9 @@ double memory_cycles(const VectorSchedule& plan, bool stores, bool in_groups) {
         if (port.strides[dim] <= 2 * run) run *= box[dim];
     const auto run_bytes = static_cast<double>(run * scalar_bytes(port.precision));
     return array_bytes(port, stores ? stored_lengths(pass) : pass.lengths) *
-           (in_groups ? memory_line / line_bytes
-                      : memory_line / std::min(run_bytes, line_bytes) + run_start / run_bytes);
+           (in_groups ? memory_line / cpu_line_bytes
+                      : memory_line / std::min<double>(run_bytes, cpu_line_bytes) +
+                            run_start / run_bytes);
 }
 
 } // namespace
@@ -114,7 +114,7 @@ double vector_launch_us(std::span<const TunedPass> passes, double footprint, con
         if (static_cast<double>(plan.scratch_bytes()) + 2 * group >
             static_cast<double>(target.max_lds))
             return INFINITY;
-        const double lines = array_bytes(pass.pass.load, pass.pass.lengths) / line_bytes;
+        const double lines = array_bytes(pass.pass.load, pass.pass.lengths) / cpu_line_bytes;
         core +=
             core_cycles(plan, target) + l2_line * lines * missed(footprint, l1_bytes) *
                                             (shared ? 0.5 + 0.5 * missed(3 * group, l1_bytes) : 1);

@@ -1,5 +1,6 @@
 #include "search/vector_search.h"
 
+#include "kernel-generator/vector/lanes.h"
 #include "kernel-generator/vector/vector_kernel.h"
 #include "plan/rules.h"
 #include "plan/single_pass.h"
@@ -17,7 +18,7 @@ namespace {
 
 using Options = std::vector<RatedRecipe>;
 
-Options fastest_first(Options options) {
+Options ranked(Options options) {
     std::erase_if(options, [](const RatedRecipe& option) { return std::isinf(option.us); });
     std::ranges::stable_sort(options, {}, &RatedRecipe::us);
     return options;
@@ -36,12 +37,11 @@ std::vector<Task> parts_of(const Task& task, const Rule& rule) {
 /// A tile is one cache line wide. Wider ones make longer runs of memory, but lose more in the
 /// caches than that gains; only the very short need them, to pay for starting a block.
 int tile_width(const Task& task, const std::vector<AxisTuning>& axes) {
-    constexpr int64_t line_bytes = 64;
     constexpr int64_t least_lines = 16;
     int64_t points = 1;
     for (const AxisTuning& axis : axes)
         points *= product(axis.factors);
-    return static_cast<int>(line_bytes / (2 * scalar_bytes(task.arithmetic())) *
+    return static_cast<int>(cpu_line_bytes / (2 * scalar_bytes(task.arithmetic())) *
                             std::max<int64_t>(1, least_lines / points));
 }
 
@@ -55,7 +55,7 @@ public:
     /// Below `depth` levels only the likeliest cuts are tried.
     Options recipes(const Task& task, int depth) {
         Options options = single_passes(task);
-        if (task.axes.empty()) return fastest_first(std::move(options));
+        if (task.axes.empty()) return ranked(std::move(options));
         for (Cut& cut : cuts(task, depth, !options.empty())) {
             offer(task, cut, depth, options);
             cut.lag_bytes = 1;
@@ -71,7 +71,7 @@ public:
                 for (const int64_t padded : bluestein_lengths(n))
                     offer(task, Bluestein{padded}, depth, options);
         }
-        return fastest_first(std::move(options));
+        return ranked(std::move(options));
     }
 
 private:
@@ -167,7 +167,7 @@ private:
         if (parts.empty()) return;
         for (const Task& part : parts) {
             // A folded spectrum cannot be folded again, so the real part of a split is one pass.
-            const Options child = splits && part.is_real() ? fastest_first(single_passes(part))
+            const Options child = splits && part.is_real() ? ranked(single_passes(part))
                                                            : recipes(part, splits ? 0 : depth);
             if (child.empty()) return;
             option.recipe.children.push_back(child.front().recipe);
@@ -183,7 +183,7 @@ private:
             RatedRecipe option{{cut}, 0};
             std::vector<TunedPass> passes;
             for (const Task& part : parts) {
-                const Options child = fastest_first(single_passes(part, std::max(lanes, 1)));
+                const Options child = ranked(single_passes(part, std::max(lanes, 1)));
                 if (child.empty()) return;
                 const auto& tuning = std::get<Tuning>(child.front().recipe.rule);
                 passes.push_back({single_pass(part, tuning.axes), tuning});
