@@ -5,7 +5,8 @@ function(solfft_pytest name)
     return()
   endif()
   find_package(Python REQUIRED COMPONENTS Interpreter)
-  add_test(NAME ${name} COMMAND Python::Interpreter -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
+  add_test(NAME ${name} COMMAND Python::Interpreter -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_property(TEST ${name} PROPERTY ENVIRONMENT ${ARGN}
     PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_FUNCTION_LIST_DIR}
     SOLFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
