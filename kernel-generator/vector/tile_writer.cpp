@@ -54,7 +54,7 @@ private:
             round = round + counters.emplace_back(Index::named(name, count - 1)) * rounds;
             rounds *= count;
             if (count > 1)
-                head = fmt::format("for (int {0} = 0; {0} < {1}; ++{0}) ", name, count) + head;
+                head.insert(0, fmt::format("for (int {0} = 0; {0} < {1}; ++{0}) ", name, count));
         }
         code_.block(head.substr(0, head.size() - 1), [&] { body(counters, round); });
     }
@@ -140,9 +140,8 @@ private:
         std::iota(dims.begin(), dims.end(), 0);
         std::ranges::stable_sort(dims, {},
                                  [&](int d) { return d == port.run_dim ? -1 : strides[d]; });
-        std::vector<int64_t> counts;
-        for (const int dim : dims)
-            counts.push_back(extents[dim]);
+        std::vector<int64_t> counts(dims.size());
+        std::ranges::transform(dims, counts.begin(), [&](int dim) { return extents[dim]; });
 
         const int side = port.access == Access::transposed ? lanes_.count : 1;
         const int64_t whole = counts[0] / side;
