@@ -27,7 +27,7 @@ public:
     /// Every candidate's time, fastest first.
     std::vector<Trial> run(const Judge& judge) {
         start_ = Clock::now();
- builders_ = std::max(1, available_cores() - 1);
+        builders_ = std::max(1, available_cores() - 1);
         std::vector<std::future<void>> builders;
         for (int i = builders_; i > 0; --i)
             builders.push_back(std::async(std::launch::async, [this] { build_until_done(); }));
