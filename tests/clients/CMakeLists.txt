@@ -6,4 +6,4 @@ add_dependencies(clients_test fft-bench)
 add_test(NAME sample COMMAND find-tone)
 set_tests_properties(sample PROPERTIES
   PASS_REGULAR_EXPRESSION "bin 50, with amplitude 3\\.000"
-  ENVIRONMENT SOLFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+  ENVIRONMENT "SOLFFT_DEVICE=${test_device};SOLFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache")
