@@ -41,9 +41,9 @@ install_hip() {
 
 # configure [-DNAME=VALUE...]
 configure() {
-  local generator=()
-  [[ -f $build/CMakeCache.txt ]] || generator=(-G Ninja)
-  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@"
+  local defaults=()
+  [[ -f $build/CMakeCache.txt ]] || defaults=(-G Ninja -DCMAKE_UNITY_BUILD=ON)
+  cmake -S "$root" -B "$build" "${defaults[@]}" --log-level=WARNING "$@"
 }
 
 # compile [TARGET...]
