@@ -40,7 +40,7 @@ TEST(EmulatorDeathTest, CatchesAnOverrunOfLds) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     const Example example = examples().front();
     Plan plan = build_plan(example.problem, example.recipe, reversed_with_asan()->target());
-    plan.launches[0].kernel.lds_bytes -= 16;
+    plan.launches[0].kernel.lds_bytes /= 2; // its last few bytes are padding that nothing touches
     EXPECT_DEATH(Reference(example.problem).check(Executable(plan, reversed_with_asan())),
                  "AddressSanitizer");
 }
