@@ -7,17 +7,22 @@ function(solfft_embed_maps source folder)
   foreach(map IN LISTS maps)
     cmake_path(GET map STEM arch)
     file(READ ${map} text)
-    string(APPEND items "        {\"${arch}\", R\"solfft_map(${text})solfft_map\"sv},\n")
+    string(APPEND items "    {\"${arch}\", R\"solfft_map(${text})solfft_map\"sv},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 // Written by cmake/EmbedMaps.cmake.
 #include "solution_map/builtin_maps.h"
 
-std::span<const solfft::BuiltinMap> solfft::builtin_maps() {
-    using namespace std::string_view_literals;
-    static const BuiltinMap maps[] = {
-@items@    };
-    return maps;
-}
+#include <array>
+
+namespace solfft {
+
+using namespace std::string_view_literals;
+constexpr auto embedded_maps = std::to_array<BuiltinMap>({
+@items@});
+
+std::span<const BuiltinMap> builtin_maps() { return embedded_maps; }
+
+} // namespace solfft
 ]])
 endfunction()

@@ -20,7 +20,7 @@ Index operator+(Index a, const Index& b) {
         });
         if (same == a.terms_.end())
             a.terms_.push_back(term);
-        else if ((same->factor += term.factor) == 0)
+        else if (same->factor += term.factor; same->factor == 0)
             a.terms_.erase(same);
     }
     a.constant_ += b.constant_;

@@ -143,7 +143,7 @@ LdsLayout dense_layout(const Schedule& schedule) {
 LdsLayout padded_layout(const Schedule& schedule, int64_t element_bytes, int64_t max_size) {
     constexpr size_t beam_width = 6;
     constexpr double price_of_growth = 0.75; // a tenth more LDS must save 7.5% of the turns
-    const LdsLayout dense = dense_layout(schedule);
+    LdsLayout dense = dense_layout(schedule);
     if (dense.size == 0) return dense;
     const auto badness = [&](const LdsLayout& layout) {
         return layout.conflicts +

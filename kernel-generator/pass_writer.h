@@ -14,7 +14,7 @@ struct PassFunction {
 };
 
 /// The tuning must be the effective one.
-PassFunction write_pass(const std::string& name, const TunedPass& pass, const Target& target,
+PassFunction write_pass(const std::string& name, const TunedPass& tuned, const Target& target,
                         Unit& unit);
 
 } // namespace solfft

@@ -62,13 +62,13 @@ Round Geometry::round(const Sweep& sweep, int64_t number) const {
         const size_t count = round.elements.size();
         for (int64_t value = 1; value < schedule_.digits[digit].n; ++value)
             for (size_t i = 0; i < count; ++i)
-                round.elements.emplace_back(Element(round.elements[i])).digits[digit] = value;
+                round.elements.emplace_back(round.elements[i]).digits[digit] = value;
     }
     if (const auto& mirror = sweep.mirror) {
         const Index k = coordinate(first, mirror->dim, sweep.before).within(0, mirror->n / 2);
         for (size_t i = 0, count = round.elements.size(); i < count; ++i) {
             round.elements[i].whole[mirror->dim] = k;
-            round.elements.emplace_back(Element(round.elements[i])).whole[mirror->dim] =
+            round.elements.emplace_back(round.elements[i]).whole[mirror->dim] =
                 Index(mirror->n) - k;
         }
     }

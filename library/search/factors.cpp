@@ -82,7 +82,7 @@ std::vector<int64_t> divisors(int64_t n) {
         for (size_t i = 0, count = all.size(); i < count; ++i)
             all.push_back(all[i] * prime);
         std::ranges::sort(all);
-        all.erase(std::unique(all.begin(), all.end()), all.end());
+        all.erase(std::ranges::unique(all).begin(), all.end());
     }
     return all;
 }

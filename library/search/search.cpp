@@ -31,6 +31,7 @@ std::vector<RatedTuning> varied(std::vector<RatedTuning> rated, size_t count) {
     constexpr double markdown = 1.02;
     std::vector<RatedTuning> chosen;
     std::vector<double> score;
+    score.reserve(rated.size());
     for (const RatedTuning& entry : rated)
         score.push_back(entry.us);
     while (chosen.size() < std::min(count, rated.size())) {

@@ -132,9 +132,10 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
         dense_layout(schedule).size * workload.point_bytes / (tuning.half_lds ? 2 : 1);
     workload.padded_lds_bytes = workload.lds_bytes * 17 / 16;
     workload.conflicts = usual_conflicts;
-    if (pass.outermost)
-        workload.group_bytes = workload.store.bytes *
-                               static_cast<double>(workload.blocks / pass.lengths[*pass.outermost]);
+    if (pass.outermost) {
+        const int64_t group_blocks = workload.blocks / pass.lengths[*pass.outermost];
+        workload.group_bytes = workload.store.bytes * static_cast<double>(group_blocks);
+    }
     for (const int dim : schedule.block_order)
         workload.fill *= static_cast<double>(schedule.ranges[dim]) /
                          static_cast<double>(schedule.tiles(dim) * schedule.widths[dim]);

@@ -40,7 +40,7 @@ struct Tuned {
 
 /// Compiles candidates on all cores while the device times them, then times the leaders again.
 /// Throws if not even the planner's choice gives the right result.
-Tuned tune(const Problem& problem, const std::shared_ptr<Device>& device, const Judge& judge,
+Tuned tune(const Problem& given, const std::shared_ptr<Device>& device, const Judge& judge,
            const TuneOptions& options = {});
 
 } // namespace solfft

@@ -15,6 +15,7 @@ TEST_P(EachKind, MatchesFftwWithOnlyScalarAlignment) {
 TEST_P(EachKind, MatchesFftwInPlace) {
     Problem problem = GetParam().problem;
     std::vector<int64_t> lengths;
+    lengths.reserve(problem.axes.size());
     for (const Dim& axis : problem.axes)
         lengths.push_back(axis.n);
     problem.in_place = true;
