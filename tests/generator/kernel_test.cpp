@@ -3,6 +3,8 @@
 #include "support/error.h"
 #include "support/expect_correct.h"
 
+#include <thread>
+
 namespace solfft {
 namespace {
 
@@ -38,6 +40,28 @@ TEST_P(EachKind, CompilesForGfx90aWithinItsLds) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernel, EachKind, testing::ValuesIn(examples()), example_name);
+
+/// On a GPU each launch has many more blocks than fit at once, and competes with the others.
+TEST(SharedLaunch, FinishesWithOtherStreamsBusy) {
+    const Tuning columns{.axes = {{{8, 8}}}, .tile = 8, .threads = 64};
+    const Recipe recipe{Cut{.split_axis = 0, .split_length = 64, .lag_bytes = 1},
+                        {{columns}, {columns}}};
+    Problem problem = shaped(Kind::c2c, {4096}, is_gpu(*test_device()) ? 2000 : 5);
+    problem.in_place = true; // so that both passes wait, the first for its turn at the ring
+    const Executable executable(build_plan(problem, recipe, test_device()->target()), test_device(),
+                                WorkOwner::caller);
+    ASSERT_EQ(executable.plan().launches.size(), 1);
+    ASSERT_LT(executable.plan().work_bytes, span_bytes(problem, Side::output));
+
+    const Reference reference(problem);
+    std::vector<std::jthread> users(6);
+    for (std::jthread& user : users)
+        user = std::jthread([&] {
+            Workbench bench(test_device());
+            for (int run = 0; run < 4; ++run)
+                EXPECT_TRUE(reference.check(executable, bench).passed());
+        });
+}
 
 TEST(Butterfly, IsDerivedForAnyRadix) {
     for (const int radix :
