@@ -158,12 +158,16 @@ bool holds_json(std::string_view text) {
 /// The parser's complaint, and the start of the line that it is about.
 std::string explained(const YAML::Exception& error, const std::string& text) {
     std::istringstream lines(text);
-    std::string line;
-    for (int number = 0; number <= error.mark.line; ++number)
-        if (!std::getline(lines, line)) line.clear();
-    return fmt::format("{:?} at column {} of {:?}{}", error.msg, error.mark.column + 1,
-                       line.substr(0, 60),
-                       line.starts_with('\t') ? "; YAML is indented with spaces, not tabs" : "");
+    std::string blamed;
+    bool has_tabs = false; // the parser may notice them only on another line
+    int number = 0;
+    for (std::string line; std::getline(lines, line); ++number) {
+        has_tabs |= line.find('\t') < std::min(line.find_first_not_of(" \t"), line.size());
+        if (number == error.mark.line) blamed = line;
+    }
+    return fmt::format(
+        "{:?} at column {} of {:?}{}", error.msg, error.mark.column + 1, blamed.substr(0, 60),
+        has_tabs && !holds_json(text) ? "; YAML is indented with spaces, not tabs" : "");
 }
 
 } // namespace

@@ -174,6 +174,12 @@ g: {tpb: 1})");
                             "spec:12: EnquuesPerSynch is ignored; did you mean EnqueuesPerSync?"));
 }
 
+TEST(Mistakes, TabsAreNamedWhereverTheParserStumbles) {
+    for (const char* text : {"g:\n\ttpb: 1\n\twgs: 64\n", "g:\n  \ttpb: 1\n  \twgs: 64\n",
+                             "g:\n  - tpb:\n  \t- 1\n  \twgs: 64\n"})
+        EXPECT_THAT(refusal(text), HasSubstr("spaces, not tabs")) << text;
+}
+
 TEST(Mistakes, AreRefusedWithTheirLineAndCause) {
     for (const auto& [line, cause] : std::map<std::string, std::string>{
              {"g: {facters: [[4]]}", "did you mean factors?"},
