@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <tuple>
 
 namespace solfft {
 namespace {
@@ -26,6 +27,23 @@ void separate_launches(Recipe& recipe) {
     std::ranges::for_each(recipe.children, separate_launches);
 }
 
+/// Only a built plan has its whole size: a shared launch adds counters, and giving it up can turn
+/// a ring into a whole array.
+Plan first_within_cap(const Problem& problem, std::vector<RatedRecipe> options,
+                      const Target& target, int64_t max_work_bytes) {
+    int64_t least_work = any_work_size;
+    for (RatedRecipe& option : options)
+        for (const bool separately : {false, true}) {
+            if (separately) separate_launches(option.recipe);
+            Plan plan = build_plan(problem, option.recipe, target);
+            if (plan.work_bytes <= max_work_bytes) return plan;
+            least_work = std::min(least_work, plan.work_bytes);
+        }
+    throw Error(Status::work_buffer_too_small,
+                "the work buffer is capped at {} bytes, but this problem needs at least {}",
+                max_work_bytes, least_work);
+}
+
 } // namespace
 
 Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_bytes) {
@@ -38,13 +56,14 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
     const Search search(problem, target);
     std::vector<RatedRecipe> rated;
     int64_t least_work = any_work_size;
+    Recipe leanest;
     double best_glance = 0;
     const bool is_cpu = target.dialect == Dialect::vector;
     for (const auto& shape : is_cpu ? vector_recipes(problem, target) : search.shapes(breadth)) {
         if (rated.size() == finalists || (!rated.empty() && shape.us > hopeless * best_glance))
             break;
         const int64_t work = make_chain(problem, shape.recipe).route.total_bytes();
-        least_work = std::min(least_work, work);
+        if (work < least_work) std::tie(least_work, leanest) = std::pair(work, shape.recipe);
         if (work > max_work_bytes) continue;
         if (is_cpu) return build_plan(problem, shape.recipe, target); // it is tuned already
         if (rated.empty()) best_glance = shape.us;
@@ -54,16 +73,9 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
     }
     if (least_work == any_work_size)
         throw Error(Status::unsupported, "no plan fits the limits of {}", target.arch);
-    if (rated.empty())
-        throw Error(Status::work_buffer_too_small,
-                    "the work buffer is capped at {} bytes, but this problem needs at least {}",
-                    max_work_bytes, least_work);
-
-    Recipe best = std::ranges::min_element(rated, {}, &RatedRecipe::us)->recipe;
-    Plan plan = build_plan(problem, best, target);
-    if (plan.work_bytes <= max_work_bytes) return plan;
-    separate_launches(best);
-    return build_plan(problem, best, target);
+    std::ranges::stable_sort(rated, {}, &RatedRecipe::us);
+    rated.push_back({leanest});
+    return first_within_cap(problem, std::move(rated), target, max_work_bytes);
 }
 
 std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target, size_t count) {

@@ -109,6 +109,22 @@ TEST(Planner, KeepsWithinACapOnTheWorkBufferOrNamesTheLeast) {
     }
 }
 
+TEST(Planner, CountsTheCountersOfASharedLaunchAgainstTheCap) {
+    const Target h100 = target_for_arch("sm_90");
+    const Problem problem = shaped(Kind::c2c, {65536}, 512, Precision::f32, true);
+    const Plan free = plan_by_model(problem, h100);
+    ASSERT_GT(free.launches[0].kernel.counter_bytes, 0);
+    EXPECT_EQ(plan_by_model(problem, h100, free.work_bytes).work_bytes, free.work_bytes);
+    for (const int64_t cap : {free.work_bytes - 1, int64_t{0}})
+        try {
+            EXPECT_LE(plan_by_model(problem, h100, cap).work_bytes, cap);
+        } catch (const Error& error) {
+            EXPECT_TRUE(
+                std::string(error.what()).ends_with(fmt::format("at least {}", free.work_bytes)))
+                << error.what();
+        }
+}
+
 TEST(Planner, NextFastLengthIsTheLeastSmoothOne) {
     for (const bool real : {false, true})
         for (int64_t n = 1, expected = 1; n < 3000; ++n) {
