@@ -14,10 +14,13 @@ struct KernelArguments {
     const void* in_imag = nullptr; ///< the second plane of planar data
     void* out = nullptr;
     void* out_imag = nullptr;
-    void* between = nullptr; ///< where the first of two passes in one launch leaves its result
+    void* between = nullptr; ///< where the passes of one launch leave their results for the next
     void* between_imag = nullptr;
     void* counters = nullptr;     ///< Kernel::counter_bytes, zeroed before each launch
     const void* tables = nullptr; ///< a copy of table_data(Kernel::tables)
+    const void* filter = nullptr;
+    void* load_user = nullptr; ///< for the user's functions
+    void* store_user = nullptr;
 };
 
 /// A kernel's source and how to launch it.

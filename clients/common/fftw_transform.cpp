@@ -41,8 +41,8 @@ constexpr int64_t task_points = 1 << 15;
 
 std::vector<fftw_iodim64> slowest_first(const std::vector<Dim>& dims) {
     std::vector<fftw_iodim64> result;
-    for (const auto [n, in, out] : dims)
-        result.insert(result.begin(), {n, in, out});
+    for (const Dim& dim : dims)
+        result.insert(result.begin(), {dim.n, dim.in, dim.out});
     return result;
 }
 

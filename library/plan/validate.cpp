@@ -30,6 +30,10 @@ std::string dim_name(const Problem& problem, size_t i) {
     return i < rank ? fmt::format("axis {}", rank - 1 - i) : fmt::format("batch loop {}", i - rank);
 }
 
+bool changes_type(const Problem& problem) {
+    return is_real(problem, Side::input) != is_real(problem, Side::output);
+}
+
 /// An unknown whole number from `least` to `most`, times `stride`.
 struct Term {
     int64_t stride, least, most;
@@ -87,10 +91,16 @@ void check_kind(const Problem& problem) {
         refuse("the direction is backward, but r2c is always forward; c2r is its inverse");
     if (problem.kind == Kind::c2r && problem.sign != Sign::backward)
         refuse("the direction is forward, but c2r is always backward; r2c is its inverse");
-    for (const Side side : {Side::input, Side::output})
-        if (is_real(problem, side) &&
-            (side == Side::input ? problem.planar_input : problem.planar_output))
-            refuse("the {} is real, so it cannot be planar", name_of(side));
+    if (problem.sign == Sign::backward && (problem.kind == Kind::r2r || is_convolution(problem)))
+        refuse("the direction is backward, but only a complex transform has that choice");
+    for (const Side side : {Side::input, Side::output}) {
+        const bool input = side == Side::input;
+        if (!(input ? problem.planar_input : problem.planar_output)) continue;
+        if (is_real(problem, side)) refuse("the {} is real, so it cannot be planar", name_of(side));
+        if (!(input ? problem.load_function : problem.store_function).empty())
+            refuse("the {} has a function, which gets one pointer, so it cannot be planar",
+                   name_of(side));
+    }
     if (!(std::abs(problem.scale) <= (problem.precision == Precision::f64 ? DBL_MAX : FLT_MAX)))
         refuse("scale is {}, but it must be finite in the transform's precision", problem.scale);
 }
@@ -111,18 +121,47 @@ void check_lengths(const Problem& problem) {
                elements);
 }
 
-void check_strides(const Problem& problem, Side side) {
-    const std::vector<Extent> dims = extents(problem, side);
+void check_range(const Problem& problem, size_t axis, Side side) {
+    const auto [first, count] =
+        side == Side::input ? problem.axes[axis].read : problem.axes[axis].written;
+    const int64_t n = whole_length(problem, axis, side);
+    const bool may_wrap = axis > 0 || !is_halved(problem) || is_real(problem, side);
+    if (count < 0 || count > n || first <= -n || first >= n)
+        refuse("the {} range of {} is {} elements from {}, but the axis has {}", name_of(side),
+               dim_name(problem, axis), count, first, n);
+    if (!may_wrap && (first < 0 || first + count > n))
+        refuse("the {} range of {} is {} elements from {}, but a halved axis has 0 to {} and "
+               "does not wrap round",
+               name_of(side), dim_name(problem, axis), count, first, n - 1);
+}
+
+void check_axis(const Problem& problem, size_t i) {
+    const Dim& axis = problem.axes[i];
+    check_range(problem, i, Side::input);
+    check_range(problem, i, Side::output);
+    if ((axis.symmetry != Symmetry::none) != (problem.kind == Kind::r2r))
+        refuse("the kinds of the plan and of {} must both be a DCT or DST, or neither",
+               dim_name(problem, i));
+    if (axis.symmetry == Symmetry::dct1 && axis.n < 2)
+        refuse("the length of {} is 1, but a DCT-I needs at least 2", dim_name(problem, i));
+    if (is_convolution(problem) && problem.filter == FilterForm::samples &&
+        (axis.taps < 1 || axis.taps > axis.n))
+        refuse("the filter has {} samples along {}, but a circular convolution takes 1 to {}",
+               axis.taps, dim_name(problem, i), axis.n);
+}
+
+void check_strides(const Problem& problem, const std::vector<Extent>& dims,
+                   std::string_view array) {
     double span = 0;
     for (size_t i = 0; i < dims.size(); ++i) {
         const auto [n, stride] = dims[i];
         if (stride < 0)
-            refuse("the {} stride of {} is {}, but negative strides are not supported",
-                   name_of(side), dim_name(problem, i), stride);
+            refuse("the {} stride of {} is {}, but negative strides are not supported", array,
+                   dim_name(problem, i), stride);
         span += static_cast<double>(std::max<int64_t>(n - 1, 0)) * static_cast<double>(stride);
         if (span > max_elements || stride > max_elements)
-            refuse("the {} stride of {} is {}, which overflows the limit of 2^52 elements",
-                   name_of(side), dim_name(problem, i), stride);
+            refuse("the {} stride of {} is {}, which overflows the limit of 2^52 elements", array,
+                   dim_name(problem, i), stride);
     }
 }
 
@@ -135,8 +174,18 @@ void check_rank(const Problem& problem) {
                max_loops);
 }
 
+/// In place, an axis takes the room of whichever side holds more of it.
+std::vector<Extent> room_of(const Problem& problem, Side side) {
+    std::vector<Extent> dims = extents(problem, side);
+    const std::vector<Extent> other =
+        extents(problem, side == Side::input ? Side::output : Side::input);
+    for (size_t i = changes_type(problem) ? 1 : 0; i < dims.size() && problem.in_place; ++i)
+        dims[i].n = std::max(dims[i].n, other[i].n);
+    return dims;
+}
+
 void check_no_overlap(const Problem& problem, Side side) {
-    const std::vector<Extent> dims = extents(problem, side);
+    const std::vector<Extent> dims = room_of(problem, side);
     const std::vector<Term> terms = differences(dims);
     if (std::ranges::count(terms, 0, &Term::stride) == 0 && !CollisionSearch(terms).found()) return;
     std::vector<std::string> parts;
@@ -149,13 +198,13 @@ void check_no_overlap(const Problem& problem, Side side) {
 
 /// A block overwrites only what it has read itself, so each row must stay where it is.
 void check_rows_stay(const Problem& problem) {
-    if (problem.kind == Kind::c2c && problem.planar_input != problem.planar_output)
+    if (!changes_type(problem) && problem.planar_input != problem.planar_output)
         refuse("in place, the input and the output must both be planar or both interleaved");
-    if (problem.kind != Kind::c2c && (problem.planar_input || problem.planar_output))
+    if (changes_type(problem) && (problem.planar_input || problem.planar_output))
         refuse("in place, the complex side of a real transform cannot be planar");
-    const std::vector<Extent> in = extents(problem, Side::input);
-    const std::vector<Extent> out = extents(problem, Side::output);
-    for (size_t i = problem.kind == Kind::c2c ? 0 : 1; i < in.size(); ++i) {
+    const std::vector<Extent> in = room_of(problem, Side::input);
+    const std::vector<Extent> out = room_of(problem, Side::output);
+    for (size_t i = changes_type(problem) ? 1 : 0; i < in.size(); ++i) {
         const int64_t in_bytes = in[i].stride * element_bytes(problem, Side::input);
         const int64_t out_bytes = out[i].stride * element_bytes(problem, Side::output);
         if (in[i].n > 1 && in_bytes != out_bytes)
@@ -167,8 +216,8 @@ void check_rows_stay(const Problem& problem) {
 
 void check_rows_apart(const Problem& problem) {
     const bool forward = problem.kind == Kind::r2c;
-    const Extent real = extents(problem, forward ? Side::input : Side::output).front();
-    const std::vector<Extent> complex = extents(problem, forward ? Side::output : Side::input);
+    const Extent real = room_of(problem, forward ? Side::input : Side::output).front();
+    const std::vector<Extent> complex = room_of(problem, forward ? Side::output : Side::input);
 
     // The address of a real number in one row less that of a complex part in another, in scalars.
     std::vector<Term> terms = differences(std::span(complex).subspan(1), 2);
@@ -190,15 +239,18 @@ void check_rows_apart(const Problem& problem) {
 void validate(const Problem& problem) {
     check_kind(problem);
     check_lengths(problem);
-    check_strides(problem, Side::input);
-    check_strides(problem, Side::output);
+    for (size_t axis = 0; axis < problem.axes.size(); ++axis)
+        check_axis(problem, axis);
+    for (const Side side : {Side::input, Side::output})
+        check_strides(problem, extents(problem, side), name_of(side));
+    if (is_convolution(problem)) check_strides(problem, filter_extents(problem), "filter");
     if (batch(problem) == 0) return;
     check_rank(problem);
     check_no_overlap(problem, Side::output);
     if (!problem.in_place) return;
     check_rows_stay(problem);
     check_no_overlap(problem, Side::input);
-    if (problem.kind != Kind::c2c) check_rows_apart(problem);
+    if (changes_type(problem)) check_rows_apart(problem);
 }
 
 } // namespace solfft

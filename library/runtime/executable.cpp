@@ -42,8 +42,9 @@ void Executable::run(const Buffers& buffers, void* work, Stream stream) const {
 
 void Executable::enqueue(const Buffers& buffers, void* work, Stream stream) const {
     // In the order of Operand::Base. A plan writes the input only where the problem allows it.
-    const std::array<const void*, 6> bases = {
-        nullptr, buffers.input, buffers.input_imag, buffers.output, buffers.output_imag, work};
+    const std::array<const void*, 7> bases = {
+        nullptr,        buffers.input, buffers.input_imag, buffers.output, buffers.output_imag,
+        buffers.filter, work};
     const auto address = [&](Operand operand) -> void* {
         const void* base = bases[static_cast<size_t>(operand.base)];
         return base ? static_cast<std::byte*>(const_cast<void*>(base)) + operand.offset : nullptr;
@@ -57,7 +58,10 @@ void Executable::enqueue(const Buffers& buffers, void* work, Stream stream) cons
                                         .between = address(launch.between),
                                         .between_imag = address(launch.between_imag),
                                         .counters = address(launch.counters),
-                                        .tables = loaded_[i].tables.get()};
+                                        .tables = loaded_[i].tables.get(),
+                                        .filter = address(launch.filter),
+                                        .load_user = buffers.load_user,
+                                        .store_user = buffers.store_user};
         if (launch.kernel.counter_bytes > 0)
             device_->fill(arguments.counters, 0, launch.kernel.counter_bytes, stream);
         loaded_[i].kernel->launch(launch.kernel.blocks, arguments, stream);

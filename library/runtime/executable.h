@@ -14,6 +14,9 @@ struct Buffers {
     const void* input_imag = nullptr;
     void* output = nullptr;
     void* output_imag = nullptr;
+    const void* filter = nullptr;
+    void* load_user = nullptr; ///< for the user's functions
+    void* store_user = nullptr;
 };
 
 /// Who provides the work buffer.

@@ -30,8 +30,9 @@ bool is_gpu(const Device& device) {
 std::string spell(const Problem& problem) {
     const auto dims = [](const std::vector<Dim>& list) {
         std::string text;
-        for (const auto [n, in, out] : list)
-            text += fmt::format("{}{{{}, {}, {}}}", text.empty() ? "" : ", ", n, in, out);
+        for (const Dim& dim : list)
+            text +=
+                fmt::format("{}{{{}, {}, {}}}", text.empty() ? "" : ", ", dim.n, dim.in, dim.out);
         return text;
     };
     constexpr std::array kinds = {"c2c", "r2c", "c2r"};

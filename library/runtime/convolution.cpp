@@ -1,0 +1,89 @@
+#include "runtime/convolution.h"
+
+#include "search/planner.h"
+#include "support/arithmetic.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace solfft {
+namespace {
+
+constexpr int64_t max_linear_length = int64_t{1} << 50;
+constexpr int64_t spectrum_alignment = 256;
+
+/// The shortest fast period in which no wanted output wraps round onto an input.
+void pad_axis(Dim& axis, Mode mode, bool correlates, bool halved) {
+    const int64_t n = axis.n;
+    const int64_t m = axis.taps;
+    Range wanted{0, n + m - 1};
+    if (mode == Mode::same) wanted = {(m - 1) / 2, n};
+    if (mode == Mode::valid) wanted = {m - 1, n - m + 1};
+    const int64_t least = std::max(n + m - 1 - wanted.first, m);
+    axis.n = next_fast_length(least, halved && least > 1);
+    // A correlation's first output has a negative lag, so there the input moves instead.
+    axis.read = {correlates ? m - 1 - wanted.first : 0, n};
+    axis.written = {correlates ? 0 : wanted.first, wanted.count};
+}
+
+} // namespace
+
+Problem with_mode(Problem problem, Mode mode) {
+    if (mode == Mode::circular) return problem;
+    if (has_ranges(problem))
+        throw Error(Status::invalid_argument,
+                    "a range is set, but a linear convolution has its own; use the circular mode");
+    for (size_t i = 0; i < problem.axes.size(); ++i) {
+        Dim& axis = problem.axes[i];
+        const int64_t most_taps = mode == Mode::valid ? axis.n : max_linear_length;
+        if (axis.n < 1 || axis.n > max_linear_length || axis.taps < 1 || axis.taps > most_taps)
+            throw Error(Status::invalid_argument,
+                        "axis {} has {} inputs and {} samples of the filter, but each must be 1 to "
+                        "2^50, and in the valid mode the filter must not be the longer",
+                        problem.axes.size() - 1 - i, axis.n, axis.taps);
+        pad_axis(axis, mode, problem.correlates, i == 0 && is_halved(problem));
+    }
+    return problem;
+}
+
+FilterAndConvolution split_off_filter(const Problem& problem) {
+    Problem filter{.kind = is_halved(problem) ? Kind::r2c : Kind::c2c,
+                   .precision = arithmetic_of(problem.precision)};
+    Problem convolution = problem;
+    convolution.filter = FilterForm::spectrum;
+
+    const std::vector<Extent> spectrum = filter_extents(convolution);
+    int64_t stride = 1;
+    for (Dim& axis : convolution.axes) {
+        const int64_t modes = spectrum[filter.axes.size()].n;
+        filter.axes.push_back({axis.n, axis.filter, stride, {.count = axis.taps}});
+        axis.filter = std::exchange(stride, stride * modes);
+    }
+    for (Dim& loop : convolution.loops)
+        if (loop.filter != 0) {
+            filter.loops.push_back({loop.n, loop.filter, stride});
+            loop.filter = std::exchange(stride, stride * loop.n);
+        }
+    return {std::move(filter), std::move(convolution)};
+}
+
+Plan joined(const Problem& problem, Plan filter, Plan convolution) {
+    using Base = Operand::Base;
+    // The two take turns in the start of the work buffer.
+    const Operand spectrum{Base::work, round_up(std::max(filter.work_bytes, convolution.work_bytes),
+                                                spectrum_alignment)};
+    for (Launch& launch : filter.launches)
+        for (Operand* operand : {&launch.in, &launch.between, &launch.out}) {
+            if (operand->base == Base::input) operand->base = Base::filter;
+            if (operand->base == Base::output) *operand = spectrum;
+        }
+    for (Launch& launch : convolution.launches) {
+        launch.filter = spectrum;
+        filter.launches.push_back(std::move(launch));
+    }
+    return {canonical(problem), std::move(convolution.recipe), std::move(filter.launches),
+            spectrum.offset + span_bytes(filter.problem, Side::output)};
+}
+
+} // namespace solfft
