@@ -19,9 +19,9 @@ public:
     }
 
     Card open_card(int index) const override {
-        Card card;
-        check(own_.driver_version(&card.release), "start");
-        card.release /= 1000;
+        int version = 0;
+        check(own_.driver_version(&version), "start");
+        Card card{.release = version / 1000, .captures_early_starts = version >= 12'030};
         check(own_.get_device(&card.device, index), "open the card");
         card.target = target_of(card.device);
         // The primary context is the one that CUDA's runtime, and so the host program, uses.

@@ -2,17 +2,23 @@
 
 #include "support/error.h"
 
+#include <algorithm>
+
 namespace solfft {
 
 void Driver::fail(int result, std::string_view action) const {
+    forget_error();
     if (result == out_of_memory)
         throw Error(Status::out_of_memory,
                     "{} cannot {}, as the GPU is out of memory: free some, or use a smaller batch",
                     vendor_, action);
-    throw Error(Status::device_failed,
-                "{} cannot {}: {} (error {}). Check the driver, and the pointers and streams "
-                "given to this and earlier GPU work",
-                vendor_, action, explain(result), result);
+    const char* remedy =
+        std::ranges::count(kernel_faults, result) > 0
+            ? "A kernel has failed, which can leave the card unusable until the program restarts. "
+              "Check the pointers given to this and earlier GPU work"
+            : "Check the driver, and the pointers and streams given to this and earlier GPU work";
+    throw Error(Status::device_failed, "{} cannot {}: {} (error {}). {}", vendor_, action,
+                explain(result), result, remedy);
 }
 
 int Driver::attribute(int number, int device) const {

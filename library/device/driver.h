@@ -34,6 +34,8 @@ struct DriverCalls {
     static constexpr int out_of_memory = 2;
     static constexpr int no_device = 100;
     static constexpr int implicit_capture = 906;
+    /// Faults of a running kernel, after which CUDA fails every call until the process ends.
+    static constexpr std::array kernel_faults{226, 700, 702, 710, 714, 715, 716, 717, 718, 719};
 
     static constexpr unsigned non_blocking_stream = 1;
     static constexpr unsigned untimed_event = 2;
@@ -89,6 +91,7 @@ struct Calls {
     int (*runtime_version)(int*);
     int (*get_device)(int*);
     int (*set_device)(int);
+    int (*take_last_error)();
     const char* (*error_string)(int);
 };
 constexpr AttributeNumbers attributes{.wavefront = 87,
@@ -137,6 +140,8 @@ struct Card {
     Target target;
     int release = 0; ///< the major version of ROCm or CUDA
     int64_t max_grid_threads = std::numeric_limits<int64_t>::max();
+    bool captures_launches = true;     ///< a graph capture records a module's kernels
+    bool captures_early_starts = true; ///< and their EarlyStartAttribute
 };
 
 /// A vendor's table of calls, and the little that a table cannot express.
@@ -147,6 +152,8 @@ public:
     virtual Card open_card(int index) const = 0;
     virtual int get_context(Context* context) const = 0;
     virtual int set_context(Context context) const = 0;
+    /// After a failed call. The host program would otherwise take the error for one of its own.
+    virtual void forget_error() const {}
 
     /// Throws unless `result` is 0. `action` completes "cannot ...".
     void check(int result, std::string_view action) const {

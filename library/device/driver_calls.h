@@ -34,6 +34,7 @@
     CALL(runtime_version, hipRuntimeGetVersion)     \
     CALL(get_device,      hipGetDevice)             \
     CALL(set_device,      hipSetDevice)             \
+    CALL(take_last_error, hipGetLastError)          \
     CALL(error_string,    hipGetErrorString)
 #define SOLFFT_CUDA_CALLS(CALL)                     \
     CALL(driver_version,  cuDriverGetVersion)       \

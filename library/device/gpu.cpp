@@ -51,6 +51,14 @@ public:
                         blocks, max_blocks_);
         const Driver& driver = link_->driver();
         const auto scope = link_->enqueuing();
+        const Card& card = link_->card();
+        if (!card.captures_launches && link_->capture_on(stream))
+            throw Error(Status::unsupported,
+                        "ROCm {} can leave kernels out of a graph: use ROCm 6 or later, or run the "
+                        "plan outside the capture",
+                        card.release);
+        const bool early =
+            starts_early_ && (card.captures_early_starts || !link_->capture_on(stream));
         const auto grid = static_cast<unsigned>(blocks);
         void* parameter = const_cast<KernelArguments*>(&arguments); // only read
         static constexpr EarlyStartAttribute early_start;
@@ -60,10 +68,9 @@ public:
                                   .stream = stream,
                                   .attributes = &early_start,
                                   .attribute_count = 1};
-        driver.check(starts_early_
-                         ? driver.launch_configured(&config, function_, &parameter, nullptr)
-                         : driver.launch(function_, grid, 1, 1, threads_, 1, 1, lds_bytes_, stream,
-                                         &parameter, nullptr),
+        driver.check(early ? driver.launch_configured(&config, function_, &parameter, nullptr)
+                           : driver.launch(function_, grid, 1, 1, threads_, 1, 1, lds_bytes_,
+                                           stream, &parameter, nullptr),
                      "launch a kernel");
     }
 

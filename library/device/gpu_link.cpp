@@ -57,8 +57,10 @@ std::optional<uint64_t> GpuLink::capture_on(Stream stream) const {
     int status = 0;
     unsigned long long id = 0;
     const int result = driver_->capture_info(stream, &status, &id);
+    if (result != 0) driver_->forget_error();
     // The default stream is never captured itself, but it joins every blocking stream that is.
     if (result == Driver::implicit_capture) return 0;
+    // ROCm 5 can fail any question about the default stream.
     if (stream != nullptr) driver_->check(result, "use the stream");
     return status != 0 ? std::optional<uint64_t>(id) : std::nullopt;
 }

@@ -3,6 +3,8 @@
 #include "device/driver_calls.h"
 #include "device/shared_library.h"
 
+#include <algorithm>
+
 namespace solfft {
 namespace {
 
@@ -31,7 +33,8 @@ public:
                 .context = index,
                 .target = with_limits(usual, hip::attributes, index),
                 .release = release_,
-                .max_grid_threads = std::numeric_limits<uint32_t>::max()};
+                .max_grid_threads = std::numeric_limits<uint32_t>::max(),
+                .captures_launches = release_ >= 6}; // 5.2 runs them at once, and reports success
     }
 
     int get_context(Context* context) const override {
@@ -44,6 +47,8 @@ public:
     int set_context(Context context) const override {
         return own_.set_device(static_cast<int>(context));
     }
+
+    void forget_error() const override { own_.take_last_error(); }
 
 private:
     const char* explain(int result) const override { return own_.error_string(result); }
@@ -64,8 +69,10 @@ private:
 } // namespace
 
 std::unique_ptr<const Driver> load_hip(std::string& why) {
-    const SharedLibrary library({"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
-                                SharedLibrary::Lifetime::process, Status::no_device);
+    std::vector<std::string> names{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
+    // The host program's streams and memory mean nothing to any runtime but the one it has loaded.
+    std::ranges::stable_partition(names, SharedLibrary::is_loaded);
+    const SharedLibrary library(names, SharedLibrary::Lifetime::process, Status::no_device);
     if (!library) {
         why = fmt::format("install ROCm's HIP runtime, or add its folder to LD_LIBRARY_PATH ({})",
                           library.complaints());

@@ -14,7 +14,12 @@ std::vector<std::string> rtc_libraries(const Target& target, int newest_release)
     const Releases rocm{{7, "libhiprtc.so.7"}, {6, "libhiprtc.so.6"}, {5, "libamdhip64.so.5"}};
     const Releases cuda{{13, "libnvrtc.so.13"}, {12, "libnvrtc.so.12"}};
     const Architecture* known = find_architecture(target.arch);
-    const Architecture range = known != nullptr ? *known : Architecture{};
+    Architecture range = known != nullptr ? *known : Architecture{};
+    // An older hipRTC than the driver's may not know the card, and would end the process.
+    if (known == nullptr && target.dialect == Dialect::amd)
+        range.first_release = std::min(newest_release, rocm.front().first);
+    // NVRTC 13 starts at sm_75, though its driver still serves older cards.
+    if (target.arch.size() == 5 && target.arch < "sm_75") range.last_release = 12;
 
     std::vector<std::string> names;
     for (const auto& [release, name] : target.dialect == Dialect::amd ? rocm : cuda)
@@ -69,6 +74,8 @@ Rtc::Rtc(const Target& target, const std::vector<std::string>& libraries)
 Rtc::Output Rtc::compile(const Kernel& kernel, std::vector<std::string> options) const {
     // A hit in NVRTC's own cache comes with no report.
     if (has_own_cache_) options.emplace_back("--no-cache");
+    // NVRTC would lift the whole process's limit on stacks while it works.
+    if (!is_hip_) options.emplace_back("--modify-stack-limit=false");
     std::vector<const char*> words;
     words.reserve(options.size());
     for (const std::string& option : options)

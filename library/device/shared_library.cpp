@@ -18,6 +18,11 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& names, Lifetime lif
     }
 }
 
+bool SharedLibrary::is_loaded(const std::string& name) {
+    void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    return handle != nullptr && dlclose(handle) == 0;
+}
+
 std::filesystem::path SharedLibrary::path() const {
     const link_map* map = nullptr;
     dlinfo(handle_.get(), RTLD_DI_LINKMAP, static_cast<void*>(&map));

@@ -18,6 +18,8 @@ public:
     /// Loads the first of `names` that will load. Its failures have the status `failure`.
     SharedLibrary(const std::vector<std::string>& names, Lifetime lifetime, Status failure);
 
+    static bool is_loaded(const std::string& name);
+
     explicit operator bool() const { return handle_ != nullptr; }
     /// What the loader said of each name that did not load.
     const std::string& complaints() const { return complaints_; }

@@ -35,6 +35,9 @@ if(is_hip_5)
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand-in)
   target_compile_options(stand_in_hip PRIVATE -O0)
   solfft_test(hip SOURCES hip_test.cpp USES solfft_device stand_in_hip)
+  # Something to find under a newer release's name, which the test must not prefer.
+  add_custom_command(TARGET stand_in_hip POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy
+    $<TARGET_FILE:stand_in_hip> $<TARGET_FILE_DIR:stand_in_hip>/libamdhip64.so.7)
 else()
   solfft_skipped_test(hip "the stand-in library needs the headers of HIP 5")
 endif()

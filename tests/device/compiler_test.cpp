@@ -3,8 +3,9 @@
 #include "device/rtc.h"
 #include "fixtures.h"
 
-#include <dlfcn.h>
+#include <sys/resource.h>
 
+#include <future>
 #include <thread>
 
 namespace solfft {
@@ -32,6 +33,16 @@ TEST(Architectures, EachGetsOnlyCompilersThatKnowItAndSuitTheDriver) {
                 fails(Status::compile_failed, "update the driver"));
 }
 
+TEST(Architectures, SoDoesACardThatIsNotInOurTable) {
+    using testing::ElementsAre;
+    EXPECT_THAT(rtc_libraries({.dialect = Dialect::amd, .arch = "gfx1201"}, 6),
+                ElementsAre("libhiprtc.so.6"));
+    EXPECT_THAT(rtc_libraries({.dialect = Dialect::nvidia, .arch = "sm_72"}, 13),
+                ElementsAre("libnvrtc.so.12"));
+    EXPECT_THAT(rtc_libraries({.dialect = Dialect::nvidia, .arch = "sm_121"}, 13),
+                ElementsAre("libnvrtc.so.13", "libnvrtc.so.12"));
+}
+
 TEST(Rtc, AMissingOneIsNamed) {
     EXPECT_THAT([] { Rtc(target_for_arch("sm_90"), {"libabsent.so"}); },
                 fails(Status::compile_failed, "needs libabsent.so: install CUDA's NVRTC"));
@@ -43,9 +54,7 @@ using CompileForDeathTest = WithFolder;
 TEST_F(CompileForDeathTest, AHitInTheCacheLoadsNoCompiler) {
     const Target target = target_for_arch("sm_90");
     const auto compiler_loaded = [&] {
-        return std::ranges::any_of(rtc_libraries(target, 99), [](const std::string& name) {
-            return dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr;
-        });
+        return std::ranges::any_of(rtc_libraries(target, 99), SharedLibrary::is_loaded);
     };
     if (compiler_loaded()) GTEST_SKIP() << "an earlier test has loaded NVRTC";
     const auto compile_and_exit = [&] {
@@ -81,6 +90,20 @@ TEST_P(CompileFor, ManyThreadsMayCompileAtOnce) {
             const Kernel kernel = test_kernel(target, fmt::format("out[t] = {};", id));
             EXPECT_THAT(compile_for(kernel, target).code, testing::StartsWith("\177ELF"));
         });
+}
+
+TEST_P(CompileFor, LeavesTheProcessItsStackLimit) {
+    const auto stack_limit = [] {
+        rlimit limit{};
+        getrlimit(RLIMIT_STACK, &limit);
+        return limit.rlim_cur;
+    };
+    const rlim_t before = stack_limit();
+    auto compiling = std::async(std::launch::async,
+                                [&] { compile_for(test_kernel(target, "out[t] = 1;"), target); });
+    while (compiling.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready)
+        ASSERT_EQ(stack_limit(), before);
+    compiling.get();
 }
 
 TEST_P(CompileFor, ReportsCodeAndResourcesAlsoFromTheCache) {

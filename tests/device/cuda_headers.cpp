@@ -20,6 +20,14 @@ SOLFFT_SAME_RTC(nvrtc, nvrtcGetCUBIN)
 static_assert(Driver::out_of_memory == CUDA_ERROR_OUT_OF_MEMORY);
 static_assert(Driver::no_device == CUDA_ERROR_NO_DEVICE);
 static_assert(Driver::implicit_capture == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+static_assert(are_kernel_faults({CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_LAUNCH_TIMEOUT,
+                                 CUDA_ERROR_ASSERT, CUDA_ERROR_HARDWARE_STACK_ERROR,
+                                 CUDA_ERROR_ILLEGAL_INSTRUCTION, CUDA_ERROR_MISALIGNED_ADDRESS,
+                                 CUDA_ERROR_INVALID_ADDRESS_SPACE, CUDA_ERROR_INVALID_PC,
+                                 CUDA_ERROR_LAUNCH_FAILED}));
+#if CUDA_VERSION >= 13000
+static_assert(are_kernel_faults({CUDA_ERROR_CONTAINED}));
+#endif
 static_assert(Driver::non_blocking_stream == CU_STREAM_NON_BLOCKING);
 static_assert(Driver::untimed_event == CU_EVENT_DISABLE_TIMING);
 static_assert(Driver::relaxed_capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED);

@@ -17,6 +17,8 @@ SOLFFT_SAME_RTC(hiprtc, hiprtcGetCode)
 static_assert(Driver::out_of_memory == hipErrorOutOfMemory);
 static_assert(Driver::no_device == hipErrorNoDevice);
 static_assert(Driver::implicit_capture == hipErrorStreamCaptureImplicit);
+static_assert(are_kernel_faults({hipErrorIllegalAddress, hipErrorLaunchTimeOut, hipErrorAssert,
+                                 hipErrorLaunchFailure}));
 static_assert(Driver::non_blocking_stream == hipStreamNonBlocking);
 static_assert(Driver::untimed_event == hipEventDisableTiming);
 static_assert(Driver::relaxed_capture_mode == hipStreamCaptureModeRelaxed);
@@ -32,6 +34,10 @@ static_assert(hip::attributes.clock_khz == hipDeviceAttributeClockRate);
 
 static_assert(offsetof(hipDeviceProp_t, gcnArchName) ==
               (HIP_VERSION_MAJOR >= 6 ? hip::arch_name_offset_r0600 : hip::arch_name_offset));
+#if HIP_VERSION_MAJOR >= 6
+static_assert(std::is_same_v<hipDeviceProp_t, hipDeviceProp_tR0600>);
+static_assert(same_call<int (*)(void*, int), decltype(&hipGetDevicePropertiesR0600)>);
+#endif
 static_assert(sizeof(hipDeviceProp_t) <= hip::most_properties_bytes);
 
 } // namespace solfft

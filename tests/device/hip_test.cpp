@@ -1,6 +1,7 @@
 // The GPU class and the HIP table, against a stand-in library. No card takes part.
 
 #include "device/gpu.h"
+#include "device/shared_library.h"
 #include "fixtures.h"
 #include "stand_in_hip.h"
 
@@ -25,6 +26,7 @@ protected:
         EXPECT_THAT(hip.programs, IsEmpty());
         EXPECT_EQ(hip.device, 0);
         EXPECT_EQ(hip.capture_mode, 0);
+        EXPECT_EQ(hip.last_error, 0);
     }
 
     static std::shared_ptr<Device> open(int index) {
@@ -88,7 +90,8 @@ TEST_F(Hip, EachFailureHasAStatusAndARemedyAndTheNextRunWorks) {
         {"hipModuleLoadData", 2, Status::out_of_memory, "use a smaller batch"},
         {"hipModuleGetFunction", 500, Status::device_failed, "load the kernel probe"},
         {"hipModuleLaunchKernel", 719, Status::device_failed, "stand-in error (error 719)"},
-        {"hipStreamSynchronize", 700, Status::device_failed, "Check the driver"}};
+        {"hipStreamSynchronize", 700, Status::device_failed, "until the program restarts"},
+        {"hipStreamSynchronize", 999, Status::device_failed, "Check the driver"}};
     for (const auto& [call, result, status, words] : cases) {
         kernel.source += ' '; // in neither cache
         hip.failures = {{call, result}};
@@ -118,6 +121,7 @@ TEST_F(Hip, AnAbsentCardIsNamed) {
     EXPECT_THAT([] { open_device("hip:2"); }, fails(Status::no_device, "the last index is 1"));
     hip.failures = {{"hipGetDeviceCount", 100}};
     EXPECT_THAT([] { open_device("hip"); }, fails(Status::no_device, "finds no AMD card"));
+    hip.last_error = 0; // with no card, the host program's own calls fail in the same way
 }
 
 TEST_F(Hip, PlanningDoesNotSpoilACapture) {
@@ -127,6 +131,35 @@ TEST_F(Hip, PlanningDoesNotSpoilACapture) {
     const auto table = device->allocate(12);
     device->upload(table.get(), ramp(3).data(), 12);
     EXPECT_THAT(read_back(*device, table, 3), ElementsAre(0, 1, 2));
+}
+
+TEST_F(Hip, Rocm5RefusesALaunchThatItWouldLeaveOutOfAGraph) {
+    const auto stream = device->create_stream();
+    const auto data = device->allocate(12);
+    const KernelArguments arguments{.in = data.get(), .out = data.get()};
+    hip.captures = {{stream.get(), 1}};
+    EXPECT_THAT([&] { device->load(kernel)->launch(1, arguments, stream.get()); },
+                fails(Status::unsupported, "use ROCm 6 or later"));
+    EXPECT_THAT(hip.enqueued, IsEmpty());
+    expect_that_a_kernel_runs(); // on another stream
+}
+
+TEST_F(Hip, Rocm5NeedNotKnowWhetherTheDefaultStreamIsCaptured) {
+    hip.failures = {{"hipStreamGetCaptureInfo", 999}};
+    expect_that_a_kernel_runs();
+}
+
+TEST_F(Hip, AnErrorThatTheHostProgramHasYetToReadStays) {
+    hip.last_error = 9;
+    expect_that_a_kernel_runs();
+    EXPECT_EQ(std::exchange(hip.last_error, 0), 9);
+}
+
+// The build puts a copy of the stand-in, named as a newer release, on the test's search path.
+TEST_F(Hip, TheRuntimeThatIsLoadedGoesBeforeANewerOne) {
+    EXPECT_FALSE(SharedLibrary::is_loaded("libamdhip64.so.7"));
+    EXPECT_TRUE(SharedLibrary({"libamdhip64.so.7"}, SharedLibrary::Lifetime::last_owner,
+                              Status::no_device));
 }
 
 class HipTurnstile : public Hip {

@@ -4,6 +4,7 @@
 #include "device/driver_calls.h"
 #include "device/rtc.h"
 
+#include <algorithm>
 #include <type_traits>
 
 namespace solfft {
@@ -31,6 +32,10 @@ constexpr bool same_call<R (*)(A...), S (*)(B...)> =
 
 static_assert(!same_call<int (*)(int*), int (*)(size_t*)>);
 static_assert(!same_call<int (*)(int), int (*)(int, int)>);
+
+constexpr bool are_kernel_faults(std::initializer_list<int> results) {
+    return std::ranges::includes(Driver::kernel_faults, results);
+}
 
 } // namespace solfft
 

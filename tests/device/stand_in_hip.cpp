@@ -20,7 +20,12 @@ StandInHip& state = stand_in_hip();
 const std::string code = "stand-in code object";
 const std::string report = "stand-in report";
 
-hipError_t result_of(const char* call) { return static_cast<hipError_t>(state.failures[call]); }
+hipError_t noted(int result) {
+    if (result != hipSuccess) state.last_error = result;
+    return static_cast<hipError_t>(result);
+}
+
+hipError_t result_of(const char* call) { return noted(state.failures[call]); }
 
 /// As on a real card, such a call is refused during a capture unless the thread's mode is relaxed.
 hipError_t result_of_unsafe(const char* call) {
@@ -70,6 +75,7 @@ hipError_t answer(T* place, Value value) {
 extern "C" {
 
 const char* hipGetErrorString(hipError_t) { return "stand-in error"; }
+hipError_t hipGetLastError() { return static_cast<hipError_t>(std::exchange(state.last_error, 0)); }
 hipError_t hipRuntimeGetVersion(int* version) { return answer(version, HIP_VERSION); }
 hipError_t hipGetDevice(int* device) { return answer(device, state.device); }
 hipError_t hipSetDevice(int device) { return answer(&state.device, device); }
@@ -165,8 +171,9 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned) {
 
 hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status,
                                    unsigned long long* id) {
+    if (const hipError_t result = result_of(__func__)) return result;
     if (!state.captures.contains(stream)) return answer(status, hipStreamCaptureStatusNone);
-    if (stream == nullptr) return hipErrorStreamCaptureImplicit;
+    if (stream == nullptr) return noted(hipErrorStreamCaptureImplicit);
     *id = state.captures[stream];
     return answer(status, hipStreamCaptureStatusActive);
 }

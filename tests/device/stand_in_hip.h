@@ -16,6 +16,7 @@ struct StandInHip {
 
     int device = 0;
     int capture_mode = 0;
+    int last_error = 0;        ///< which stays until it is taken, as from ROCm 7 on
     std::map<void*, int> live; ///< each allocation, module, stream and event, with its card
     std::set<void*> programs;
     int compilations = 0;
