@@ -1,5 +1,6 @@
 #include "common/suite.h"
 
+#include "solution_map/printable.h"
 #include "solution_map/token.h"
 #include "support/error.h"
 
@@ -32,10 +33,11 @@ NamedProblem parse(const std::vector<std::string>& words) {
     const char* end = words[2].data() + words[2].size();
     if (const auto read = std::from_chars(words[2].data(), end, count);
         read.ec != std::errc{} || read.ptr != end)
-        throw Error(Status::bad_file, "the batch is '{}', but it must be a whole number", words[2]);
+        throw Error(Status::bad_file, "the batch is '{}', but it must be a whole number",
+                    printable(words[2]));
     const Problem problem = problem_from_token(words[1], count);
     validate(problem);
-    return {words[0], words[1], problem};
+    return {printable(words[0]), words[1], problem};
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "command.h"
 #include "device/device.h"
 #include "selection.h"
+#include "support/error.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +18,14 @@ int emit(const EmitOptions& options) {
     const std::string arch = choose_arch(*map, {}, options.arch);
     const Target target = target_for_arch(options.arch.empty() ? arch : options.arch);
     const Place place = nodes_named(*map, arch, options.token).front();
-    Plan plan = plan_at(*map, place, problem_to_run(place, options.batch), target);
+    const Problem problem = problem_to_run(place, options.batch);
+    Plan plan;
+    try {
+        plan = plan_at(*map, place, problem, target);
+    } catch (const Error& error) {
+        if (!std::holds_alternative<RecipeNode>(place.node())) throw; // a tree names its own place
+        throw Error(error.status(), "{}: {}", map->where(place), error.what());
+    }
     if (!is_root(place)) plan.launches.resize(1);
     for (size_t i = 0; i < plan.launches.size(); ++i) {
         const Kernel& kernel = plan.launches[i].kernel;

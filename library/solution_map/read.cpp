@@ -4,6 +4,7 @@
 #include "solution_map/fields.h"
 #include "solution_map/json_text.h"
 #include "solution_map/json_value.h"
+#include "solution_map/printable.h"
 #include "solution_map/upgrade.h"
 
 #include <fstream>
@@ -205,7 +206,8 @@ nlohmann::json parse(const std::string& text, std::string_view name) {
     } catch (const nlohmann::json::exception& error) {
         std::string_view reason = error.what();
         reason.remove_prefix(reason.find(' ') + 1); // the library's code for the error
-        throw Error(Status::bad_file, "{}: is not whole, valid JSON: {:.300}", name, reason);
+        throw Error(Status::bad_file, "{}: is not whole, valid JSON: {}", name,
+                    printable(reason.substr(0, 300)));
     }
 }
 

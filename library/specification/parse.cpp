@@ -2,6 +2,7 @@
 // hold while the file is being read.
 
 #include "solution_map/json_text.h"
+#include "solution_map/printable.h"
 #include "specification/document.h"
 #include "specification/names.h"
 #include "support/error.h"
@@ -64,6 +65,7 @@ public:
         if (text.size() > limits::text_bytes)
             item.fail(fmt::format("a name or a value is longer than {} bytes", limits::text_bytes));
         std::ranges::replace_if(item.text, [](unsigned char c) { return c < ' '; }, ' ');
+        item.text = printable(item.text);
         add(std::move(item), anchor);
     }
 

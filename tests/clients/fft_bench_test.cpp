@@ -80,6 +80,17 @@ TEST_F(FftBench, JsonHasThePromisedKeys) {
     EXPECT_THAT(line, ContainsRegex(R"("peer_error":[0-9.]+e-0[78])"));
 }
 
+TEST_F(FftBench, JsonEscapesTextFromFilesAndTheirNames) {
+    write("suite", "a\\$(b)*/\x1b\xff 4_sp_op_complex 1\n");
+    write("m\"\\\n\x1b\xff", R"({"Version":3,"Data":[]})");
+    const std::string line =
+        run("--suite suite --map 'm\"\\\n\x1b\xff' --explain --no-time --json");
+    EXPECT_THAT(line,
+                AllOf(HasSubstr(R"("group":"a\\$(b)*/\\x1b\\xff")"), HasSubstr(R"(m\"\\\n\u001b)"
+                                                                               "\uFFFD")));
+    EXPECT_EQ(std::ranges::count(line, '\n'), 1);
+}
+
 TEST_F(FftBench, SetsTheThreadsOfTheCpu) {
     EXPECT_THAT(run("--length 8 --device cpu --threads 3 --no-time"), HasSubstr(", 3 threads)"));
 }
@@ -167,6 +178,7 @@ TEST_F(Suite, NamesTheLineAndTheCause) {
          {std::pair{"\r\na 8_sp_op_complex\r\n"s, "suite:2: expected 3 words"},
           {"a 8_sp_op_complex 1,000", "suite:1: expected 3 words"},
           {"a 8_sp_op_complex 1.000", "the batch is '1.000'"},
+          {"a 8_sp_op_complex 1\x1a\xa0", R"(the batch is '1\x1a\xa0')"},
           {"a 8_sp_xp_complex 1", "xp"},
           {"\xFF\xFE"
            "a\0 \0"s,

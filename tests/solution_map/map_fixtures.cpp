@@ -7,6 +7,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -45,6 +46,38 @@ std::string error_from(const std::function<void()>& body) {
 std::string edited(std::string text, std::string_view anchor, std::string_view from,
                    std::string_view to) {
     return text.replace(text.find(from, text.find(anchor)), from.size(), to);
+}
+
+const std::vector<std::string>& awkward_texts() {
+    static const std::vector<std::string> texts{"zq\"",
+                                                "zq\\",
+                                                "zq\n#error",
+                                                "zq\x1b[2J\x7f\xc2\x9b",
+                                                "zq$(touch made)`touch made`",
+                                                "zq*/{}%s",
+                                                "zq\xff\xc3",
+                                                "zq\xf0"};
+    return texts;
+}
+
+std::vector<std::string> with_awkward_strings(const std::string& json) {
+    std::vector<std::string> files;
+    for (const std::string& text : awkward_texts()) {
+        std::string escaped;
+        for (const unsigned char c : text)
+            escaped += c < ' ' || c == '"' || c == '\\' ? fmt::format("\\u{:04x}", int{c})
+                                                        : std::string(1, char(c));
+        bool inside = false;
+        for (size_t at = json.find('"'); at != std::string::npos; at = json.find('"', at + 1)) {
+            if (inside) files.push_back(std::string(json).insert(at, escaped));
+            inside = !inside;
+        }
+    }
+    return files;
+}
+
+bool is_plain(std::string_view text) {
+    return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
 Tree tuned_leaf(std::string_view kind, std::vector<int> lengths, std::string ebtype) {

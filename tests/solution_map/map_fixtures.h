@@ -25,6 +25,15 @@ std::string error_from(const std::function<void()>& body);
 std::string edited(std::string text, std::string_view anchor, std::string_view from,
                    std::string_view to);
 
+/// Each ends a string, a comment or a word somewhere, or upsets a terminal. All start with "zq".
+const std::vector<std::string>& awkward_texts();
+
+/// `json` with one of awkward_texts added to one of its strings, in every way.
+std::vector<std::string> with_awkward_strings(const std::string& json);
+
+/// Whether `text` has only ASCII characters that can be seen, and spaces.
+bool is_plain(std::string_view text);
+
 /// A single-precision leaf and its kernel, with prime radices and one thread a transform. `kind` is
 /// the kernel's abbreviation.
 Tree tuned_leaf(std::string_view kind, std::vector<int> lengths, std::string ebtype = "NONE");

@@ -3,7 +3,9 @@
 #include "solution_map/edit.h"
 #include "solution_map/graph.h"
 #include "solution_map/map_limits.h"
+#include "solution_map/printable.h"
 #include "solution_map/write.h"
+#include "support/error.h"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
@@ -227,6 +229,30 @@ TEST(HostileMaps, AreRefusedWithTheLimitOrTheCause) {
     EXPECT_THAT(refusal("<html></html>"), HasSubstr("holds no JSON"));
     EXPECT_THAT(refusal(split_map() + "\n" + split_map()), HasSubstr("expected end of input"));
     EXPECT_THAT(refusal("{\"Version\":3,\"Data\":[1]}"), HasSubstr("entry 1: the entry is 1"));
+}
+
+TEST(HostileMaps, AwkwardTextInAnyStringIsRefusedOrDropped) {
+    const std::string recipe = R"({"Version":4,"Data":[{"Problem":{"arch":"a","token":
+        "8_sp_op_complex"},"Solutions":[{"sol_node_type":"SOL_RECIPE","batch":1,"note":"mine",
+        "recipe":{"rule":"pass","axes":[{"factors":[8]}],"note":"mine"}}]}]})";
+    int accepted = 0;
+    for (const std::string& clean : {split_map(), recipe})
+        for (const std::string& text : with_awkward_strings(clean)) {
+            try {
+                const SolutionMap map = read_map(text, "m.dat");
+                ++accepted;
+                EXPECT_THAT(write_map(map), testing::Not(HasSubstr("zq")));
+                EXPECT_THAT(map.warnings, testing::Each(testing::Truly(is_plain)));
+            } catch (const Error& error) {
+                EXPECT_THAT(error.what(), AllOf(StartsWith("m.dat: "), testing::Truly(is_plain)));
+            }
+        }
+    EXPECT_GT(accepted, 0);
+}
+
+TEST(Printable, EscapesOnlyWhatCannotBeShown) {
+    EXPECT_EQ(printable(R"(größe "a\b" \" \\)"), R"(größe "a\b" \" \\)");
+    EXPECT_EQ(printable("a\x1b\n\u200b\\\xff"), R"(a\x1b\n\u200b\\xff)");
 }
 
 TEST(HostileMaps, LongChainsAndDoublingTreesAreRefusedUnexpanded) {

@@ -59,6 +59,8 @@ TEST_F(Tool, ValidateBuildsEachRecipe) {
     EXPECT_THAT(run("validate tuned.dat"), HasSubstr("1 entry, 0 kernels, 1 root"));
     write_recipe({10, 5});
     EXPECT_THAT(run("validate tuned.dat", 1), HasSubstr("tuned.dat: 100_sp_op_complex[0]: "));
+    EXPECT_THAT(run("emit tuned.dat 100_sp_op_complex", 1),
+                HasSubstr("tuned.dat: 100_sp_op_complex[0]: "));
 }
 
 TEST_F(Tool, ListsShowsAndEmits) {
@@ -88,6 +90,34 @@ TEST_F(Tool, PrecompileSparesALaterRunTheCompiler) {
     EXPECT_THAT(run("verify gfx90a.dat 486_dp_op_real_fwd"), Not(HasSubstr("compil")));
     EXPECT_THAT(run("verify gfx90a.dat 486_dp_op_real_bwd"), HasSubstr("compil"));
     unsetenv("SOLFFT_LOG");
+}
+
+TEST_F(Tool, NothingThatAMapOrItsNameSaysReachesAGraphSourceOrCompiler) {
+    write_recipe({10, 10});
+    const auto outputs = [&](const std::string& file) {
+        std::vector<std::string> texts;
+        for (const char* command : {"show {} 100_sp_op_complex --dot", "emit {} 100_sp_op_complex",
+                                    "list {}", "convert {} -o copy.dat"})
+            texts.push_back(run(fmt::format(fmt::runtime(command), file)));
+        texts.push_back(file_text(path("copy.dat")));
+        return texts;
+    };
+    const auto clean = outputs("tuned.dat");
+    run("verify tuned.dat");
+
+    std::string name;
+    for (const std::string& text : awkward_texts())
+        name += text;
+    std::erase(name, '/');
+    const std::string note = R"("zq\"\\\n\u001b$(touch made)*/")";
+    write(name, edited(file_text(path("tuned.dat")), "", "\"batch\"",
+                       fmt::format("{0}:{0},\"batch\"", note)));
+    EXPECT_EQ(outputs('\'' + name + '\''), clean);
+    // The cache's key is the source and the compiler's options.
+    setenv("SOLFFT_LOG", "1", 1);
+    EXPECT_THAT(run("verify '" + name + '\''), Not(HasSubstr("compil")));
+    unsetenv("SOLFFT_LOG");
+    EXPECT_FALSE(std::filesystem::exists(path("made")));
 }
 
 TEST_F(Tool, PrunesMergesDiffsAndConverts) {

@@ -255,6 +255,25 @@ TEST(HostileFiles, AreRefusedAtTheLimits) {
         EXPECT_THAT(refusal(text), HasSubstr(cause));
 }
 
+TEST(HostileFiles, AwkwardTextInAnyStringIsQuotedInPlainCharacters) {
+    const std::string clean = R"({"TestParameters": {"marks": ["skip-a"]}, "GlobalParameters":
+        {"Device": "cpu"}, "problem": {"length": [8], "type": "r2c"}, "g": {"scheme": "sbrr"}})";
+    for (const std::string& text : with_awkward_strings(clean)) {
+        std::vector<std::string> shown;
+        const std::string message = error_from([&] {
+            const Specification specification = read(text);
+            shown = specification.warnings;
+            shown.push_back(fmt::to_string(fmt::join(specification.settings.skipped_archs, " ")));
+            for (const Parameter& parameter : specification.sections[0].space.parameters())
+                shown.push_back(parameter.heading().name + parameter.describe_values());
+            fft_problems(specification.sections[0]);
+        });
+        shown.push_back(message);
+        EXPECT_THAT(shown, testing::Each(testing::Truly(is_plain)));
+    }
+    EXPECT_THAT(refusal("problem: {length: 8\xff}"), HasSubstr(R"(8\xff)"));
+}
+
 TEST(HostileFiles, EveryTruncatedJsonIsRefused) {
     const std::string json = file_text(example("groups.json"));
     for (size_t size = 0; size <= json.rfind('}'); ++size)
