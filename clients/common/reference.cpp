@@ -2,8 +2,8 @@
 
 #include "common/fftw_transform.h"
 #include "common/host_memory.h"
+#include "common/scalar_walk.h"
 #include "common/scalars.h"
-#include "support/parallel.h"
 
 #include <algorithm>
 #include <atomic>
@@ -20,63 +20,6 @@ constexpr int64_t work_margin = 1024;
 
 template <class Scalar>
 using Higher = std::conditional_t<std::is_same_v<Scalar, double>, long double, double>;
-
-/// Calls body(first, last) on all cores for pieces of 0 to `count`.
-void in_pieces(int64_t count, const std::function<void(int64_t, int64_t)>& body) {
-    constexpr int64_t piece = 1 << 18;
-    parallel_for(ceil_div(count, piece),
-                 [&](int64_t i) { body(i * piece, std::min(count, (i + 1) * piece)); });
-}
-
-/// The scalars of one side, paired with their places in the array that transform_packed takes.
-class Scalars {
-public:
-    Scalars(const Problem& problem, Side side, int shift)
-        : arrays_(arrays_of(problem, side, shift)), dims_(extents(problem, side)),
-          parts_(is_real(problem, side) ? 1 : 2) {
-        if (problem.axes.empty()) dims_.insert(dims_.begin(), {1, 0});
-        pitch_ = parts_ == 1 ? 2 * (dims_[0].n / 2 + 1) : 2 * dims_[0].n;
-        for (const Extent& dim : dims_)
-            elements_ *= dim.n;
-    }
-
-    int64_t elements() const { return elements_; }
-    int64_t count() const { return elements_ * parts_; }
-    int64_t packed_count() const { return elements_ / dims_[0].n * pitch_; }
-    int64_t allocation_bytes() const { return arrays_.bytes; }
-
-    /// Calls body(byte offset, packed index) for the scalars of the elements `first` to `last`.
-    template <class Body>
-    void visit(int64_t first, int64_t last, Body body) const {
-        const auto [n, stride] = dims_[0];
-        for (int64_t row = first / n; row * n < last; ++row) {
-            const int64_t start = row_start(row);
-            const int64_t end = std::min(n, last - row * n);
-            for (int64_t k = std::max<int64_t>(0, first - row * n); k < end; ++k) {
-                const int64_t at = (start + k * stride) * arrays_.step;
-                body(at + arrays_.real, row * pitch_ + k * parts_);
-                if (parts_ == 2) body(at + arrays_.imag, row * pitch_ + k * 2 + 1);
-            }
-        }
-    }
-
-    template <class Body>
-    void visit_all(Body body) const {
-        in_pieces(elements_, [&](int64_t first, int64_t last) { visit(first, last, body); });
-    }
-
-private:
-    int64_t row_start(int64_t row) const {
-        int64_t start = 0;
-        for (size_t d = 1; d < dims_.size(); row /= dims_[d++].n)
-            start += row % dims_[d].n * dims_[d].stride;
-        return start;
-    }
-
-    Arrays arrays_;
-    std::vector<Extent> dims_;
-    int64_t parts_, pitch_ = 0, elements_ = 1;
-};
 
 template <class Scalar>
 Scalar& scalar_at(void* allocation, int64_t offset) {
@@ -98,7 +41,8 @@ bool holds_only(uint16_t guard, const void* memory, int64_t bytes) {
     return all;
 }
 
-bool same_bytes(const std::byte* x, const std::byte* y, int64_t bytes) {
+bool same_bytes(const std::byte* x, const void* original, int64_t bytes) {
+    const auto* y = static_cast<const std::byte*>(original);
     std::atomic<bool> same = true;
     in_pieces(bytes, [&](int64_t a, int64_t b) {
         if (std::memcmp(x + a, y + a, b - a) != 0) same = false;
@@ -131,12 +75,83 @@ void make_hermitian(const Problem& problem, const Arrays& arrays, void* input) {
     }
 }
 
+/// The input's whole allocation. With `real_only`, the imaginary plane is zero.
+std::shared_ptr<void> random_input(const Problem& problem, const InputOptions& options,
+                                   bool real_only = false) {
+    const Arrays arrays = arrays_of(problem, Side::input, options.shift);
+    auto allocation = allocate_host(arrays.bytes);
+    void* const input = allocation.get();
+    fill_with(input_guard, input, arrays.bytes);
+    const int64_t zeros = real_only ? arrays.imag : arrays.bytes;
+    with_scalar_type(problem.precision, [&]<class Scalar>(Scalar) {
+        // Values follow from addresses, so elements that share an address agree.
+        ScalarWalk(problem, Side::input, options.shift)
+            .visit_all([input, zeros, seed = options.seed](int64_t at, int64_t) {
+                scalar_at<Scalar>(input, at) =
+                    static_cast<Scalar>(at < zeros ? noise(seed, at) : 0);
+            });
+        if (options.hermitian && problem.kind == Kind::c2r && !has_ranges(problem))
+            make_hermitian<Scalar>(problem, arrays, input);
+    });
+    return allocation;
+}
+
+/// The input as transform_packed takes it.
+template <class Real>
+std::shared_ptr<Real> unpacked(const Problem& problem, void* input, int shift) {
+    const ScalarWalk scalars(problem, Side::input, shift);
+    const int64_t bytes = scalars.packed_count() * sizeof(Real);
+    auto array = std::static_pointer_cast<Real>(allocate_host(bytes));
+    if (has_ranges(problem)) fill_with(0, array.get(), bytes);
+    with_scalar_type(problem.precision, [&]<class Scalar>(Scalar) {
+        scalars.visit_all([input, data = array.get()](int64_t at, int64_t i) {
+            data[i] = static_cast<double>(scalar_at<Scalar>(input, at));
+        });
+    });
+    return array;
+}
+
+template <class Real>
+std::shared_ptr<void> result_of(const Problem& problem, void* input, void* filter, int shift) {
+    const auto data = unpacked<Real>(problem, input, shift);
+    if (is_convolution(problem)) {
+        const Problem of_filter = filter_as_input(problem);
+        const auto spectra = unpacked<Real>(of_filter, filter, shift);
+        if (problem.filter == FilterForm::samples) transform_packed(of_filter, spectra.get());
+        convolve_packed(problem, data.get(), spectra.get());
+    } else {
+        transform_packed(problem, data.get());
+    }
+    return data;
+}
+
+/// Over the whole result, or 0 if all of it is wanted.
+template <class Real>
+double mean_square(Problem problem, const void* result) {
+    const int64_t wanted = ScalarWalk(problem, Side::output, 0).count();
+    for (Dim& axis : problem.axes)
+        axis.written = {};
+    const ScalarWalk whole(problem, Side::output, 0);
+    if (wanted == whole.count()) return 0;
+    Real sum = 0;
+    const auto* values = static_cast<const Real*>(result);
+    whole.visit(0, whole.elements(), [&](int64_t, int64_t i) { sum += values[i] * values[i]; });
+    return static_cast<double>(sum / whole.count());
+}
+
+/// The length of the real transform that a DCT or DST is by definition.
+int64_t logical_length(const Dim& axis) {
+    if (axis.symmetry == Symmetry::none) return axis.n;
+    if (axis.symmetry == Symmetry::dct1) return 2 * (axis.n - 1);
+    return 2 * (axis.symmetry == Symmetry::dst1 ? axis.n + 1 : axis.n);
+}
+
 struct Squares {
     double error = 0, expected = 0;
 };
 
 template <class Scalar>
-Squares compare(const Scalars& scalars, void* actual, const Higher<Scalar>* expected,
+Squares compare(const ScalarWalk& scalars, void* actual, const Higher<Scalar>* expected,
                 double scale) {
     // The sums leave the scale out, so that an extreme one cannot overflow them.
     const double inverse = scale == 0 ? 1 : 1 / scale;
@@ -157,7 +172,7 @@ Squares compare(const Scalars& scalars, void* actual, const Higher<Scalar>* expe
 }
 
 /// Overwrites one side's own scalars, which leaves only its gaps to look at.
-void cover(const Problem& problem, const Scalars& scalars, void* allocation, uint16_t guard) {
+void cover(const Problem& problem, const ScalarWalk& scalars, void* allocation, uint16_t guard) {
     with_scalar_type(problem.precision, [&]<class Scalar>(Scalar) {
         const uint64_t pattern = guard * uint64_t{0x0001'0001'0001'0001};
         scalars.visit_all([=](int64_t at, int64_t) {
@@ -169,10 +184,16 @@ void cover(const Problem& problem, const Scalars& scalars, void* allocation, uin
 } // namespace
 
 double error_bound(const Problem& problem) {
-    const bool rough = std::ranges::any_of(
-        problem.axes, [](const Dim& axis) { return largest_prime_factor(axis.n) > 13; });
-    // A single point is copied exactly, unless a scale rounds it as one step would.
-    const double steps = std::max(std::log2(points(problem)), problem.scale == 1 ? 0.0 : 1.0);
+    bool rough = false;
+    double steps = 0;
+    for (const Dim& axis : problem.axes) {
+        rough |= largest_prime_factor(logical_length(axis)) > 13;
+        steps += std::log2(logical_length(axis));
+    }
+    // A single point is copied exactly, unless a factor rounds it as one step would.
+    if (problem.scale != 1 || is_convolution(problem)) steps = std::max(steps, 1.0);
+    // The errors of a convolution's transforms are independent, so their squares add.
+    if (is_convolution(problem)) steps *= problem.filter == FilterForm::samples ? 3 : 2;
     const double unit = problem.precision == Precision::f64 ? 0x1p-53 : 0x1p-24;
     const double arithmetic = (rough ? 4 : 2) * unit * std::sqrt(steps);
     if (problem.precision == Precision::f16) return arithmetic + 0x1p-11;
@@ -187,24 +208,13 @@ std::string describe(const Verdict& verdict) {
 }
 
 Reference::Reference(const Problem& problem, const InputOptions& options)
-    : problem_(problem), shift_(options.shift) {
-    const Scalars scalars(problem, Side::input, shift_);
-    input_ = allocate_host(scalars.allocation_bytes());
-    void* const input = input_.get();
-    fill_with(input_guard, input, scalars.allocation_bytes());
+    : problem_(problem), shift_(options.shift), input_(random_input(problem, options)) {
+    if (is_convolution(problem))
+        filter_ = random_input(filter_as_input(problem), {~options.seed, shift_, options.hermitian},
+                               problem.filter == FilterForm::real_spectrum);
     with_scalar_type(problem.precision, [&]<class Scalar>(Scalar) {
-        // Values follow from addresses, so elements that share an address agree.
-        scalars.visit_all([input, seed = options.seed](int64_t at, int64_t) {
-            scalar_at<Scalar>(input, at) = static_cast<Scalar>(noise(seed, at));
-        });
-        if (options.hermitian && problem.kind == Kind::c2r)
-            make_hermitian<Scalar>(problem, arrays_of(problem, Side::input, shift_), input);
-        expected_ = allocate_host(scalars.packed_count() * sizeof(Higher<Scalar>));
-        auto* const data = static_cast<Higher<Scalar>*>(expected_.get());
-        scalars.visit_all([=](int64_t at, int64_t i) {
-            data[i] = static_cast<double>(scalar_at<Scalar>(input, at));
-        });
-        transform_packed(problem, data);
+        expected_ = result_of<Higher<Scalar>>(problem, input_.get(), filter_.get(), shift_);
+        mean_square_ = mean_square<Higher<Scalar>>(problem, expected_.get());
     });
 }
 
@@ -225,24 +235,30 @@ Verdict Reference::check(const Executable& executable, Workbench& bench) const {
 }
 
 Verdict Reference::check(const Runner& runner, Workbench& bench) const {
-    const Scalars in(problem_, Side::input, shift_);
-    const Scalars out(problem_, Side::output, shift_);
+    const ScalarWalk in(problem_, Side::input, shift_);
+    const ScalarWalk out(problem_, Side::output, shift_);
     Device& device = bench.device();
     std::byte* input = bench.allocation(problem_, Side::input, shift_);
     std::byte* output = bench.allocation(problem_, Side::output, shift_);
-    std::byte* host = bench.staging(std::max(in.allocation_bytes(), out.allocation_bytes()));
+    std::byte* filter = filter_ ? bench.filter_allocation(problem_, shift_) : nullptr;
+    const int64_t filter_bytes =
+        filter_ ? arrays_of(filter_as_input(problem_), Side::input, shift_).bytes : 0;
+    std::byte* host =
+        bench.staging(std::max({in.allocation_bytes(), out.allocation_bytes(), filter_bytes}));
 
     device.upload(input, input_.get(), in.allocation_bytes());
+    if (filter_) device.upload(filter, filter_.get(), filter_bytes);
     if (!problem_.in_place)
         device.fill(output, output_guard & 0xff, out.allocation_bytes(), bench.stream());
     runner(bench.buffers(problem_, shift_), bench.stream());
     device.synchronize(bench.stream());
     device.download(host, output, out.allocation_bytes());
 
-    const Squares sums = with_scalar_type(problem_.precision, [&]<class Scalar>(Scalar) {
+    Squares sums = with_scalar_type(problem_.precision, [&]<class Scalar>(Scalar) {
         return compare<Scalar>(out, host, static_cast<const Higher<Scalar>*>(expected_.get()),
                                problem_.scale);
     });
+    sums.expected = std::max(sums.expected, mean_square_ * static_cast<double>(out.count()));
     Verdict verdict{.error = sums.error == 0 ? 0 : std::sqrt(sums.error / sums.expected),
                     .bound = error_bound(problem_)};
     // Below 2^-14, half precision rounds to a fixed step instead of a relative one.
@@ -252,8 +268,13 @@ Verdict Reference::check(const Runner& runner, Workbench& bench) const {
 
     const uint16_t guard = problem_.in_place ? input_guard : output_guard;
     cover(problem_, out, host, guard);
-    if (problem_.in_place && problem_.kind != Kind::c2c) cover(problem_, in, host, guard);
+    if (problem_.in_place && (is_halved(problem_) || has_ranges(problem_)))
+        cover(problem_, in, host, guard);
     verdict.gaps_untouched = holds_only(guard, host, out.allocation_bytes());
+    if (filter_) {
+        device.download(host, filter, filter_bytes);
+        verdict.input_untouched = same_bytes(host, filter_.get(), filter_bytes);
+    }
     if (problem_.in_place) return verdict;
 
     device.download(host, input, in.allocation_bytes());
@@ -261,8 +282,7 @@ Verdict Reference::check(const Runner& runner, Workbench& bench) const {
         cover(problem_, in, host, input_guard);
         verdict.gaps_untouched &= holds_only(input_guard, host, in.allocation_bytes());
     } else {
-        verdict.input_untouched =
-            same_bytes(host, static_cast<const std::byte*>(input_.get()), in.allocation_bytes());
+        verdict.input_untouched &= same_bytes(host, input_.get(), in.allocation_bytes());
     }
     return verdict;
 }

@@ -12,9 +12,11 @@ double error_bound(const Problem& problem);
 
 /// How one run compares with the reference.
 struct Verdict {
-    double error = 0; ///< relative L2; not a number if an output is not
+    /// Relative L2; not a number if an output is not. Part of a result counts as no smaller than an
+    /// average part, since rounding errors spread over the whole.
+    double error = 0;
     double bound = 0;
-    bool input_untouched = true; ///< or allowed to change
+    bool input_untouched = true; ///< or allowed to change; and the filter
     bool gaps_untouched = true;  ///< and the margins round the arrays and after the work buffer
 
     bool passed() const { return error <= bound && input_untouched && gaps_untouched; }
@@ -25,12 +27,15 @@ std::string describe(const Verdict& verdict);
 
 struct InputOptions {
     uint64_t seed = 1;
-    int shift = 0;          ///< as in arrays_of: 1 leaves the arrays with only a scalar's alignment
-    bool hermitian = false; ///< otherwise c2r input is not quite so, and NumPy's result is expected
+    int shift = 0; ///< as in arrays_of: 1 leaves the arrays with only a scalar's alignment
+    /// Otherwise, or with a range, the half spectrum that is given is not quite Hermitian, and
+    /// NumPy's result is expected.
+    bool hermitian = false;
 };
 
 /// Uniform random input for a valid problem, with NaN in all its gaps, and its transform by FFTW in
-/// higher precision. Computed once, on all cores, it can check any number of plans.
+/// higher precision. Computed once, on all cores, it can check any number of plans. It takes load
+/// and store functions to be plain copies.
 class Reference {
 public:
     explicit Reference(const Problem& problem, const InputOptions& options = {});
@@ -43,7 +48,9 @@ private:
     Problem problem_;
     int shift_;
     std::shared_ptr<void> input_;    ///< the input's whole allocation
-    std::shared_ptr<void> expected_; ///< dense
+    std::shared_ptr<void> filter_;   ///< the same
+    std::shared_ptr<void> expected_; ///< dense, and the whole of each axis
+    double mean_square_ = 0;         ///< of that, if only part is wanted
 };
 
 } // namespace solfft

@@ -46,8 +46,21 @@ Arrays arrays_of(const Problem& problem, Side side, int shift) {
             .step = element_bytes(problem, side)};
 }
 
+Problem filter_as_input(const Problem& problem) {
+    const bool samples = problem.filter == FilterForm::samples;
+    const Kind real_kind = samples ? Kind::r2c : Kind::c2r;
+    Problem filter{.kind = is_halved(problem) ? real_kind : Kind::c2c,
+                   .precision = arithmetic_of(problem.precision),
+                   .planar_input = problem.filter == FilterForm::real_spectrum};
+    for (const Dim& axis : problem.axes)
+        filter.axes.push_back({axis.n, axis.filter, 0, {.count = samples ? axis.taps : 0}});
+    for (const Dim& loop : problem.loops)
+        if (loop.filter != 0) filter.loops.push_back({loop.n, loop.filter, 0});
+    return filter;
+}
+
 int64_t copy_bytes(const Problem& problem) {
-    int64_t bytes = 0;
+    int64_t bytes = filter_bytes(problem);
     for (const Side side : {Side::input, Side::output}) {
         int64_t scalars = is_real(problem, side) ? 1 : 2;
         for (const Extent& extent : extents(problem, side))
@@ -74,6 +87,10 @@ std::byte* Workbench::allocation(const Problem& problem, Side side, int shift) {
                    arrays_of(problem, side, shift).bytes);
 }
 
+std::byte* Workbench::filter_allocation(const Problem& problem, int shift) {
+    return reserve(filter_, arrays_of(filter_as_input(problem), Side::input, shift).bytes);
+}
+
 std::byte* Workbench::work(int64_t bytes) { return reserve(work_, bytes); }
 
 std::byte* Workbench::staging(int64_t bytes) { return reserve(staging_, bytes); }
@@ -87,7 +104,9 @@ Buffers Workbench::buffers(const Problem& problem, int shift) {
     };
     const auto [input, input_imag] = planes(Side::input);
     const auto [output, output_imag] = planes(Side::output);
-    return {input, input_imag, output, output_imag};
+    if (!is_convolution(problem)) return {input, input_imag, output, output_imag};
+    const int64_t first = arrays_of(filter_as_input(problem), Side::input, shift).real;
+    return {input, input_imag, output, output_imag, filter_allocation(problem, shift) + first};
 }
 
 Runner Workbench::runner(const Executable& executable) {
@@ -99,35 +118,40 @@ Runner Workbench::runner(const Executable& executable) {
 
 /// Runs in place, and peers that overwrite their input, grow the data until it overflows. Filling
 /// the input before everyone's every sample keeps the contenders' conditions equal.
-std::function<void()> Workbench::input_filler(Precision precision, int64_t bytes) {
+std::function<void()> Workbench::filler(Block& block, Precision precision, int64_t bytes) {
     const int64_t tile = tile_for(bytes);
-    if (noise_.bytes < tile || noise_precision_ != precision) {
-        reserve(noise_, tile);
-        std::byte* host = staging(noise_.bytes);
+    Block& source = noise_[precision];
+    if (source.bytes < tile) {
+        reserve(source, tile);
+        std::byte* host = staging(source.bytes);
         with_scalar_type(precision, [&]<class Scalar>(Scalar) {
-            for (size_t i = 0; i < noise_.bytes / sizeof(Scalar); ++i)
+            for (size_t i = 0; i < source.bytes / sizeof(Scalar); ++i)
                 reinterpret_cast<Scalar*>(host)[i] = static_cast<Scalar>(noise(0, i));
         });
-        device_->upload(noise_.memory.get(), host, noise_.bytes);
-        noise_precision_ = precision;
+        device_->upload(source.memory.get(), host, source.bytes);
     }
-    reserve(input_, bytes);
-    return [this, bytes, tile, copy = load_copy(*device_, stream(), tile)] {
+    reserve(block, bytes);
+    return [&source, &block, bytes, tile, copy = load_copy(*device_, stream(), tile)] {
         for (int64_t at = 0; at < bytes; at += tile)
-            copy(noise_.memory.get(), static_cast<std::byte*>(input_.memory.get()) + at);
+            copy(source.memory.get(), static_cast<std::byte*>(block.memory.get()) + at);
     };
 }
 
 Contender Workbench::contender(const Problem& problem, Runner runner) {
     // A later contender may move the memory, so addresses are taken before each sample.
     const auto current = std::make_shared<Buffers>(buffers(problem));
-    const auto fill = input_filler(problem.precision, arrays_of(problem, Side::input).bytes);
+    std::vector fills = {filler(input_, problem.precision, arrays_of(problem, Side::input).bytes)};
+    if (is_convolution(problem)) {
+        const Problem filter = filter_as_input(problem);
+        fills.push_back(filler(filter_, filter.precision, arrays_of(filter, Side::input).bytes));
+    }
     return {.device = device_.get(),
             .stream = stream(),
             .prepare =
-                [this, problem, current, fill] {
+                [this, problem, current, fills] {
                     *current = buffers(problem);
-                    fill();
+                    for (const auto& fill : fills)
+                        fill();
                 },
             .enqueue = [this, current, run = std::move(runner)] { run(*current, stream()); }};
 }
@@ -141,7 +165,7 @@ Contender Workbench::copy_contender(const Problem& problem) {
     reserve(output_, bytes);
     return {.device = device_.get(),
             .stream = stream(),
-            .prepare = input_filler(problem.precision, bytes),
+            .prepare = filler(input_, problem.precision, bytes),
             .enqueue = [this, copy = load_copy(*device_, stream(), bytes)] {
                 copy(input_.memory.get(), output_.memory.get());
             }};

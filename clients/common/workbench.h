@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 
 namespace solfft {
@@ -23,6 +24,10 @@ struct Arrays {
 /// In place, both sides share one allocation. Arrays begin `shift` scalars past an aligned address.
 Arrays arrays_of(const Problem& problem, Side side, int shift = 0);
 
+/// A problem whose input is a convolution's filter. A real spectrum is the real plane of planar
+/// data.
+Problem filter_as_input(const Problem& problem);
+
 /// Memory to check and time transforms in. It grows as needed and is kept from one problem to the
 /// next, since fresh memory costs more than most transforms. For one thread at a time.
 class Workbench {
@@ -35,6 +40,7 @@ public:
     /// Device memory laid out by arrays_of. It stays put until a larger problem comes.
     Buffers buffers(const Problem& problem, int shift = 0);
     std::byte* allocation(const Problem& problem, Side side, int shift = 0);
+    std::byte* filter_allocation(const Problem& problem, int shift = 0);
     std::byte* work(int64_t bytes);
     /// Host memory, not cleared.
     std::byte* staging(int64_t bytes);
@@ -55,15 +61,15 @@ private:
     };
 
     std::byte* reserve(Block& block, int64_t bytes);
-    std::function<void()> input_filler(Precision precision, int64_t bytes);
+    std::function<void()> filler(Block& block, Precision precision, int64_t bytes);
 
     std::shared_ptr<Device> device_;
     std::shared_ptr<void> stream_;
-    Block input_, output_, work_, staging_, noise_;
-    Precision noise_precision_ = Precision::f32;
+    Block input_, output_, filter_, work_, staging_;
+    std::map<Precision, Block> noise_;
 };
 
-/// Half of the problem's input plus output, gaps aside: what a copy as heavy as one pass moves.
+/// Half of the input, output and filter, gaps aside: what a copy as heavy as one pass moves.
 int64_t copy_bytes(const Problem& problem);
 
 } // namespace solfft

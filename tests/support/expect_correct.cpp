@@ -8,6 +8,22 @@
 namespace solfft {
 namespace {
 
+std::string spell_dims(const std::vector<Dim>& dims) {
+    constexpr std::array symmetries = {"none", "dct1", "dct2", "dct3", "dct4",
+                                       "dst1", "dst2", "dst3", "dst4"};
+    std::string text;
+    for (const Dim& dim : dims) {
+        text += fmt::format("{}{{{}, {}, {}", text.empty() ? "" : ", ", dim.n, dim.in, dim.out);
+        if (dim != Dim{dim.n, dim.in, dim.out})
+            text +=
+                fmt::format(", {{{}, {}}}, {{{}, {}}}, Symmetry::{}, {}, {}", dim.read.first,
+                            dim.read.count, dim.written.first, dim.written.count,
+                            symmetries.at(static_cast<size_t>(dim.symmetry)), dim.filter, dim.taps);
+        text += '}';
+    }
+    return text;
+}
+
 void expect_correct(const Problem& problem, const Plan& plan, const std::shared_ptr<Device>& device,
                     const InputOptions& input) {
     const Verdict verdict = Reference(problem, input).check({plan, device, WorkOwner::caller});
@@ -28,25 +44,30 @@ bool is_gpu(const Device& device) {
 }
 
 std::string spell(const Problem& problem) {
-    const auto dims = [](const std::vector<Dim>& list) {
-        std::string text;
-        for (const Dim& dim : list)
-            text +=
-                fmt::format("{}{{{}, {}, {}}}", text.empty() ? "" : ", ", dim.n, dim.in, dim.out);
-        return text;
-    };
-    constexpr std::array kinds = {"c2c", "r2c", "c2r"};
+    constexpr std::array kinds = {
+        "c2c", "r2c", "c2r", "r2r", "complex_convolution", "real_convolution"};
     constexpr std::array precisions = {"f16", "bf16", "f32", "f64"};
+    constexpr std::array forms = {"", ", .filter = FilterForm::real_spectrum",
+                                  ", .filter = FilterForm::samples"};
+    const auto flag = [](const char* name, bool set) {
+        return set ? fmt::format(", .{} = true", name) : "";
+    };
+    const auto source = [](const char* name, const std::string& text) {
+        return text.empty() ? "" : fmt::format(", .{} = R\"({})\"", name, text);
+    };
     return fmt::format(
         "{{.axes = {{{}}}, .loops = {{{}}}, .kind = Kind::{}, .sign = Sign::{}, .precision = "
-        "Precision::{}{}{}{}{}, .scale = {}}}",
-        dims(problem.axes), dims(problem.loops), kinds.at(static_cast<size_t>(problem.kind)),
+        "Precision::{}{}{}{}{}, .scale = {}{}{}{}{}{}}}",
+        spell_dims(problem.axes), spell_dims(problem.loops),
+        kinds.at(static_cast<size_t>(problem.kind)),
         problem.sign == Sign::forward ? "forward" : "backward",
-        precisions.at(static_cast<size_t>(problem.precision)),
-        problem.in_place ? ", .in_place = true" : "",
-        problem.planar_input ? ", .planar_input = true" : "",
-        problem.planar_output ? ", .planar_output = true" : "",
-        problem.may_overwrite_input ? ", .may_overwrite_input = true" : "", problem.scale);
+        precisions.at(static_cast<size_t>(problem.precision)), flag("in_place", problem.in_place),
+        flag("planar_input", problem.planar_input), flag("planar_output", problem.planar_output),
+        flag("may_overwrite_input", problem.may_overwrite_input), problem.scale,
+        flag("orthogonal", problem.orthogonal), flag("correlates", problem.correlates),
+        forms.at(static_cast<size_t>(problem.filter)),
+        source("load_function", problem.load_function),
+        source("store_function", problem.store_function));
 }
 
 void expect_correct(const Problem& problem, const Recipe& recipe,
