@@ -91,8 +91,8 @@ std::string Code::text(const Index& index) {
 
 std::string Code::text(const Condition& condition) {
     std::vector<std::string> tests;
-    tests.reserve(condition.tests_.size());
-    for (const auto& [index, limit] : condition.tests_)
+    tests.reserve(condition.tests().size());
+    for (const auto& [index, limit] : condition.tests())
         tests.push_back(fmt::format("{} < {}", sum_of_terms(index), limit - index.constant()));
     return fmt::format("{}", fmt::join(tests, " && "));
 }

@@ -16,9 +16,9 @@ public:
     Condition& below(const Index& index, int64_t limit);
     bool always() const { return !never_ && tests_.empty(); }
     bool never() const { return never_; }
+    const std::vector<std::pair<Index, int64_t>>& tests() const { return tests_; }
 
 private:
-    friend class Code;
     std::vector<std::pair<Index, int64_t>> tests_;
     bool never_ = false;
 };

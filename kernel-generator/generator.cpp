@@ -2,6 +2,7 @@
 
 #include "kernel-generator/global_access.h"
 #include "kernel-generator/pass_writer.h"
+#include "kernel-generator/user_code.h"
 #include "kernel-generator/vector/vector_kernel.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
@@ -13,18 +14,12 @@
 namespace solfft {
 namespace {
 
-template <class Kind>
-int64_t count_stages(const Pass& pass) {
-    return std::ranges::count_if(
-        pass.stages, [](const Stage& stage) { return std::holds_alternative<Kind>(stage); });
-}
-
 /// Buffer instructions take a 32-bit offset, and the descriptor that we build is that of gfx9.
 bool suits_buffer_instructions(const Pass& pass, const Target& target) {
     const bool has_them = target.dialect == Dialect::portable ||
                           (target.dialect == Dialect::amd && target.wavefront == 64);
-    return has_them && pass.load.precision == pass.store.precision &&
-           scalar_bytes(pass.load.precision) > 2 &&
+    return has_them && count_stages<Filter>(pass) == 0 &&
+           pass.load.precision == pass.store.precision && scalar_bytes(pass.load.precision) > 2 &&
            std::max(span_bytes(pass.load, pass.lengths),
                     span_bytes(pass.store, stored_lengths(pass))) < UINT32_MAX;
 }
@@ -40,14 +35,14 @@ std::string kernel_name(const Tuning& tuning) {
 std::string call(const std::string& function, const Pass& pass, std::string_view from,
                  std::string_view to, std::string_view block, Unit& unit) {
     return fmt::format("{0}((const {1}*)b.{2}, (const {1}*)b.{2}_imag, ({3}*)b.{4}, "
-                       "({3}*)b.{4}_imag, b.tables, {5});",
+                       "({3}*)b.{4}_imag, b, {5});",
                        function, scalar_type(pass.load.precision, unit), from,
                        scalar_type(pass.store.precision, unit), to, block);
 }
 
 /// Completes `kernel`, whose source so far is its passes, with the prelude and the entry point.
-Kernel assemble(Kernel kernel, const Code& entry, int resident_blocks, const Target& target,
-                Unit& unit) {
+Kernel assemble(Kernel kernel, std::span<const TunedPass> passes, const Code& entry,
+                const Target& target, Unit& unit) {
     if (kernel.blocks > INT32_MAX)
         throw Error(Status::unsupported,
                     "a kernel needs {} blocks, but the limit is {}; use a larger tile",
@@ -57,11 +52,18 @@ Kernel assemble(Kernel kernel, const Code& entry, int resident_blocks, const Tar
                     "a kernel needs {} bytes of LDS, but {} has {}; use a smaller tile",
                     kernel.lds_bytes, target.arch, target.max_lds);
     if (kernel.may_start_early) unit.need(Helper::early_start);
+    kernel.threads = passes.front().tuning.threads;
+    int resident_blocks = INT32_MAX;
+    for (const TunedPass& tuned : passes) {
+        kernel.name += (kernel.name.empty() ? "" : "_then_") + kernel_name(tuned.tuning);
+        resident_blocks = std::min(resident_blocks, tuned.tuning.resident_blocks);
+    }
     // AMD's second bound counts wavefronts on a SIMD, not blocks, and is better left to its
     // compiler.
     const bool bounds_blocks = resident_blocks > 0 && target.dialect != Dialect::amd;
     kernel.source = fmt::format(
-        "{}{}\nextern \"C\" __global__ void __launch_bounds__({}{}) {}(Buffers b) {{\n{}{}}}\n",
+        "{}{}{}\nextern \"C\" __global__ void __launch_bounds__({}{}) {}(Buffers b) {{\n{}{}}}\n",
+        user_code(passes.front().pass.load, passes.back().pass.store, target.dialect),
         unit.definitions(), kernel.source, kernel.threads,
         bounds_blocks ? fmt::format(", {}", resident_blocks) : "", kernel.name,
         kernel.may_start_early ? "    take_turn();\n" : "", entry.source());
@@ -81,6 +83,80 @@ TunedPass checked(const TunedPass& tuned, const Target& target) {
                         "a kernel has {} threads for each transform, but {} in all", axis.threads,
                         tuning.threads);
     return result;
+}
+
+Kernel lone_launch(const TunedPass& tuned, const Target& target) {
+    Unit unit(tuned.pass.arithmetic(), target.dialect);
+    const PassFunction function = write_pass("pass", tuned, target, unit);
+    Code entry;
+    entry.line("{}", call("pass", tuned.pass, "in", "out", "blockIdx.x", unit));
+    return assemble({.source = function.source,
+                     .blocks = function.blocks,
+                     .lds_bytes = function.lds_bytes,
+                     .may_start_early = target.overlaps_launches},
+                    {&tuned, 1}, entry, target, unit);
+}
+
+/// Each step of the tickets has the blocks of one group for every pass, starting at `starts`.
+void draw_ticket(const std::vector<int64_t>& starts, int64_t groups, int64_t lag, int64_t place,
+                 Code& entry) {
+    std::string trailing;
+    for (size_t i = 1; i + 1 < starts.size(); ++i)
+        trailing += fmt::format(" - (member < {} ? 0 : {})", starts[i], lag);
+    entry.line(
+        "// Work goes by ticket, not by block number. A block waits only for lower tickets,");
+    entry.line("// whose blocks have started, so no order of blocks can deadlock.");
+    entry.line("unsigned *const tickets = (unsigned*)b.counters, *const done = tickets + 32;");
+    entry.line("unsigned* const ticket = (unsigned*)(block_memory() + {});", place);
+    entry.line("if (threadIdx.x == 0) *ticket = atomicAdd(tickets, 1u);");
+    entry.line("__syncthreads();");
+    entry.line("const int member = *ticket % {};", starts.back());
+    entry.line("const int group = int(*ticket / {}){};", starts.back(), trailing);
+    entry.line("if (group < 0 || group >= {}) return;", groups);
+}
+
+Kernel shared_launch(std::span<const TunedPass> passes, Pipeline pipeline, const Target& target) {
+    const Pass& leader = passes.front().pass;
+    const int loop = leader.outermost.value();
+    const int64_t groups = leader.lengths[loop];
+    const int64_t lag = std::min(pipeline.lag, groups);
+    const int64_t last = std::ssize(passes) - 1;
+    Unit unit(leader.arithmetic(), target.dialect);
+    unit.need(Helper::lds);
+    unit.need(Helper::signals);
+
+    Kernel kernel{.counter_bytes = 4 * (32 + (last + 1) * groups)};
+    std::vector<int64_t> starts{0};
+    for (int64_t i = 0; i <= last; ++i) {
+        const PassFunction function = write_pass(fmt::format("pass{}", i), passes[i], target, unit);
+        kernel.source += function.source;
+        kernel.lds_bytes = std::max(kernel.lds_bytes, round_up(function.lds_bytes, 16) + 16);
+        starts.push_back(starts.back() + function.blocks / groups);
+    }
+    kernel.blocks = (groups + last * lag) * starts.back();
+
+    Code entry;
+    draw_ticket(starts, groups, lag, kernel.lds_bytes - 16, entry);
+    if (pipeline.ring > 0)
+        entry.line("b.between = (real*)b.between - group / {0} * {0} * {1}LL;", pipeline.ring,
+                   leader.store.strides[loop]);
+    const auto members = [&](int64_t i) { return starts[i + 1] - starts[i]; };
+    const auto counter = [&](int64_t i) { return fmt::format("done + {} + group", i * groups); };
+    for (int64_t i = 0; i <= last; ++i)
+        entry.block(fmt::format("{}if (member < {})", i > 0 ? "else " : "", starts[i + 1]), [&] {
+            if (i > 0)
+                entry.line("wait_for({}, {});", counter(i - 1), members(i - 1));
+            else if (pipeline.ring > 0)
+                entry.line("if (group >= {0}) wait_for({1} - {0}, {2});", pipeline.ring,
+                           counter(last), members(last));
+            entry.line("{}",
+                       call(fmt::format("pass{}", i), passes[i].pass, i == 0 ? "in" : "between",
+                            i == last ? "out" : "between",
+                            fmt::format("group * {} + member - {}", members(i), starts[i]), unit));
+            if (i < last || pipeline.ring > 0)
+                entry.line("{}({});", i < last ? "signal" : "signal_read", counter(i));
+        });
+    return assemble(std::move(kernel), passes, entry, target, unit);
 }
 
 } // namespace
@@ -104,77 +180,13 @@ Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
     return tuning;
 }
 
-Kernel generate(const TunedPass& pass, const Target& target) {
-    if (target.dialect == Dialect::vector) return generate_vector(pass, target);
-    const TunedPass tuned = checked(pass, target);
-    Unit unit(tuned.pass.arithmetic(), target.dialect);
-    const PassFunction function = write_pass("pass", tuned, target, unit);
-    Code entry;
-    entry.line("{}", call("pass", tuned.pass, "in", "out", "blockIdx.x", unit));
-    return assemble({.name = kernel_name(tuned.tuning),
-                     .source = function.source,
-                     .threads = tuned.tuning.threads,
-                     .blocks = function.blocks,
-                     .lds_bytes = function.lds_bytes,
-                     .may_start_early = target.overlaps_launches},
-                    entry, tuned.tuning.resident_blocks, target, unit);
-}
-
-Kernel generate(const TunedPass& first, const TunedPass& second, Pipeline pipeline,
-                const Target& target) {
-    if (target.dialect == Dialect::vector) return generate_vector(first, second, target);
-    const TunedPass leader = checked(first, target);
-    const TunedPass follower = checked(second, target);
-    Unit unit(leader.pass.arithmetic(), target.dialect);
-    const PassFunction ahead = write_pass("first_pass", leader, target, unit);
-    const PassFunction behind = write_pass("second_pass", follower, target, unit);
-    const int loop = leader.pass.outermost.value();
-    const int64_t groups = leader.pass.lengths[loop];
-    const int64_t leading = ahead.blocks / groups;
-    const int64_t trailing = behind.blocks / groups;
-    const int64_t ticket_place = round_up(std::max(ahead.lds_bytes, behind.lds_bytes), 16);
-    const int64_t lag = std::min(pipeline.lag, groups);
-
-    unit.need(Helper::lds);
-    unit.need(Helper::signals);
-    Code entry;
-    entry.line(
-        "// Work goes by ticket, not by block number. A block waits only for lower tickets,");
-    entry.line("// whose blocks have started, so no order of blocks can deadlock.");
-    entry.line("unsigned* const tickets = (unsigned*)b.counters;");
-    entry.line("unsigned *const written = tickets + 32, *const read = written + {};", groups);
-    entry.line("unsigned* const ticket = (unsigned*)(block_memory() + {});", ticket_place);
-    entry.line("if (threadIdx.x == 0) *ticket = atomicAdd(tickets, 1u);");
-    entry.line("__syncthreads();");
-    entry.line("const int member = *ticket % {};", leading + trailing);
-    entry.line("const int group = int(*ticket / {}) - (member < {} ? 0 : {});", leading + trailing,
-               leading, lag);
-    entry.line("if (group < 0 || group >= {}) return;", groups);
-    if (pipeline.ring > 0)
-        entry.line("b.between = (real*)b.between - group / {0} * {0} * {1}LL;", pipeline.ring,
-                   leader.pass.store.strides[loop]);
-    entry.block(fmt::format("if (member < {})", leading), [&] {
-        if (pipeline.ring > 0)
-            entry.line("if (group >= {0}) wait_for(read + group - {0}, {1});", pipeline.ring,
-                       trailing);
-        entry.line("{}", call("first_pass", leader.pass, "in", "between",
-                              fmt::format("group * {} + member", leading), unit));
-        entry.line("signal(written + group);");
-    });
-    entry.block("else", [&] {
-        entry.line("wait_for(written + group, {});", leading);
-        entry.line("{}", call("second_pass", follower.pass, "between", "out",
-                              fmt::format("group * {} + member - {}", trailing, leading), unit));
-        if (pipeline.ring > 0) entry.line("signal_read(read + group);");
-    });
-    return assemble({.name = kernel_name(leader.tuning) + "_then_" + kernel_name(follower.tuning),
-                     .source = ahead.source + behind.source,
-                     .threads = leader.tuning.threads,
-                     .blocks = (groups + lag) * (leading + trailing),
-                     .lds_bytes = ticket_place + 16,
-                     .counter_bytes = 4 * (32 + 2 * groups)},
-                    entry, std::min(leader.tuning.resident_blocks, follower.tuning.resident_blocks),
-                    target, unit);
+Kernel generate(std::span<const TunedPass> passes, Pipeline pipeline, const Target& target) {
+    if (target.dialect == Dialect::vector) return generate_vector(passes, target);
+    std::vector<TunedPass> effective;
+    for (const TunedPass& pass : passes)
+        effective.push_back(checked(pass, target));
+    return passes.size() == 1 ? lone_launch(effective[0], target)
+                              : shared_launch(effective, pipeline, target);
 }
 
 Kernel generate_copy(int64_t bytes, const Target& target) {
@@ -183,7 +195,7 @@ Kernel generate_copy(int64_t bytes, const Target& target) {
     // An ordinary launch, as a user's own copy would be.
     Target plain = target;
     plain.overlaps_launches = false;
-    return generate({pass, {.tile = 256, .threads = 256}}, plain);
+    return generate(TunedPass{pass, {.tile = 256, .threads = 256}}, plain);
 }
 
 } // namespace solfft

@@ -5,6 +5,8 @@
 #include "kernel-generator/target.h"
 #include "kernel-generator/tuning.h"
 
+#include <span>
+
 namespace solfft {
 
 struct TunedPass {
@@ -15,20 +17,21 @@ struct TunedPass {
 /// `tuning` as it takes effect: defaults are filled in, and flags that cannot bind are cleared.
 Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target);
 
-/// The kernel for one pass. Throws Status::unsupported if it is over the target's limits.
-Kernel generate(const TunedPass& pass, const Target& target);
-
-/// How two passes share a launch. Both count groups: steps of their outermost dimension.
+/// How passes share a launch. Both count groups: steps of their outermost dimension.
 struct Pipeline {
-    int64_t lag = 0; ///< by which the second trails the first, so that it reads from the cache
+    int64_t lag = 0; ///< by which each trails the one before, so that it reads from the cache
     /// If positive, the array between them holds only this many groups and is used round and
-    /// round. It then stays in the cache and is never written back. It must be more than the lag.
+    /// round. It then stays in the cache and is never written back. It must be more than the lags.
     int64_t ring = 0;
 };
 
-/// One kernel for two passes with the same outermost dimension and number of threads.
-Kernel generate(const TunedPass& first, const TunedPass& second, Pipeline pipeline,
-                const Target& target);
+/// The kernel for one pass, or for several with the same outermost dimension and number of threads.
+/// Those have one array between them. Throws Status::unsupported if it is over the target's limits.
+Kernel generate(std::span<const TunedPass> passes, Pipeline pipeline, const Target& target);
+
+inline Kernel generate(const TunedPass& pass, const Target& target) {
+    return generate({&pass, 1}, {}, target);
+}
 
 /// A kernel that copies `bytes`, rounded down to 16, from `in` to `out`: the floor for any pass.
 Kernel generate_copy(int64_t bytes, const Target& target);

@@ -1,6 +1,15 @@
 #include "kernel-generator/global_access.h"
 
 namespace solfft {
+namespace {
+
+/// The member of a register that a place fills or takes, if it is not the whole.
+std::string_view member_for(const Place& place, const Port& port) {
+    if (place.part == Part::imaginary) return ".y";
+    return place.part == Part::real || (port.function && is_real_array(port)) ? ".x" : "";
+}
+
+} // namespace
 
 std::string_view scalar_type(Precision precision, Unit& unit) {
     if (scalar_bytes(precision) > 2) return "real";
@@ -8,24 +17,17 @@ std::string_view scalar_type(Precision precision, Unit& unit) {
     return precision == Precision::f16 ? "f16" : "bf16";
 }
 
-bool holds_pairs(const Port& port, const std::vector<int64_t>& lengths) {
-    for (size_t dim = 0; dim < lengths.size(); ++dim)
-        if (lengths[dim] > 1 && port.strides[dim] % 2 != 0) return false;
-    return port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
-}
-
 GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Geometry& geometry,
                            Code& code, Unit& unit)
-    : pass_(pass), tuning_(tuning), geometry_(geometry), code_(code), unit_(unit) {
+    : pass_(pass), tuning_(tuning), finder_(pass, geometry, code), code_(code), unit_(unit) {
     unit.need(Helper::global_access);
 }
 
 /// Runs `body` for the best method, and again under a branch if the pointer may be too odd for it.
-void GlobalAccess::with_methods(const Port& port, const std::string& base,
-                                const std::function<void(Method)>& body) {
+void GlobalAccess::with_methods(const Port& port, const std::vector<int64_t>& lengths,
+                                const std::string& base, const std::function<void(Method)>& body) {
     if (port.imaginary == Imaginary::absent) return body("_real");
-    if (!holds_pairs(port, &port == &pass_.load ? pass_.lengths : stored_lengths(pass_)))
-        return body("_parts");
+    if (port.function || !holds_pairs(port, lengths)) return body("_parts");
 
     const bool is_real = port.precision == pass_.arithmetic();
     if (is_real && tuning_.buffer_instructions) {
@@ -40,35 +42,6 @@ void GlobalAccess::with_methods(const Port& port, const std::string& base,
     code_.block("else", [&] { body("_unaligned"); });
 }
 
-GlobalAccess::Address GlobalAccess::address(const Port& port, const Element& element,
-                                            const Sweep& sweep, const TileState& state) {
-    Address result{geometry_.exists(element, sweep, state),
-                   geometry_.sum(port.strides, element, state)};
-    if (port.bound)
-        result.present.below(geometry_.sum(port.bound->index, element, state), port.bound->limit);
-    if (!port.fold || result.present.never()) return result;
-
-    const int64_t middle = port.fold->axes[0].length / 2;
-    const Index first = geometry_.sum(port.fold->axes[0].index, element, state);
-    if (first.high() <= middle) return result;
-    result.is_image = code_.let("bool", "image", fmt::format("{} > {}", code_.text(first), middle));
-    for (const auto& [weights, length, stride] : port.fold->axes) {
-        const Index index = geometry_.sum(weights, element, state);
-        const std::string text = code_.text(index);
-        const Index folded = code_.let_index(
-            fmt::format("{0} && {1} > 0 ? {2} - ({1}) : {1}", result.is_image, text, length),
-            std::max(length, index.high()));
-        result.offset = result.offset + (folded - index) * stride;
-    }
-    if (&port == &pass_.store) {
-        const std::string twin =
-            fmt::format("{} && 2 * ({}) % {} == 0", result.is_image,
-                        code_.text(first % port.fold->period), port.fold->period);
-        result.present.below(code_.let_index(twin, 1), 1);
-    }
-    return result;
-}
-
 std::string GlobalAccess::arguments(const Port& port, Method method, const std::string& base,
                                     const Index& offset) {
     const std::string at = code_.text(offset);
@@ -79,17 +52,34 @@ std::string GlobalAccess::arguments(const Port& port, Method method, const std::
     return fmt::format("{0} + {1}, {0} + {1} + {2}", base, at, port.imaginary_offset);
 }
 
+void GlobalAccess::load(const std::string& value, const Place& from, Method method) {
+    const Port& port = pass_.load;
+    const std::string_view member = member_for(from, port);
+    std::string loaded;
+    if (port.function)
+        loaded = fmt::format("user::read<{}>(in, {}, b.load_user)",
+                             member.empty() ? "cplx" : "real", element_argument(from, code_));
+    else if (member.empty())
+        loaded = fmt::format("load{}({})", method, arguments(port, method, "in", from.offset));
+    else
+        loaded = fmt::format("widen(in[{}])", code_.text(from.offset));
+    code_.line("{}{}{} = {};", code_.prefix(from.present), value, member, weighted(loaded, from));
+}
+
 void GlobalAccess::load(const Sweep& sweep, std::span<Round> rounds) {
+    const auto places = [&](const Element& element) {
+        return finder_.places(pass_.load, element, sweep, sweep.before);
+    };
     const auto load_element = [&](Element& element, Method method) {
-        const Address from = address(pass_.load, element, sweep, sweep.before);
-        element.is_zero = from.present.never();
-        if (!from.present.always()) code_.line("{} = {{}};", element.value);
-        if (element.is_zero) return;
-        const std::string where = arguments(pass_.load, method, "in", from.offset);
-        code_.line("{}{} = load{}({});", code_.prefix(from.present), element.value, method, where);
+        const std::vector<Place> all = places(element);
+        element.is_zero = all.empty();
+        if (all.empty() || !all[0].present.always() || !member_for(all[0], pass_.load).empty())
+            code_.line("{} = {{}};", element.value);
+        for (const Place& from : all)
+            load(element.value, from, method);
     };
     // All the loads come before any use of them, so that they are in flight together.
-    with_methods(pass_.load, "in", [&](Method method) {
+    with_methods(pass_.load, pass_.lengths, "in", [&](Method method) {
         for (Round& round : rounds)
             code_.when(round.active, [&] {
                 for (Element& element : round.elements)
@@ -98,23 +88,48 @@ void GlobalAccess::load(const Sweep& sweep, std::span<Round> rounds) {
     });
     for (size_t r = 0; r < rounds.size() && pass_.load.fold; ++r)
         for (const Element& element : rounds[r].elements)
-            if (const Address from = address(pass_.load, element, sweep, sweep.before);
-                !from.is_image.empty())
-                code_.line("if ({0}) {1} = conjugate({1});", from.is_image, element.value);
+            if (const auto all = places(element); !all.empty() && !all[0].is_image.empty())
+                code_.line("{0} = conjugate_if({1}, {0});", element.value, all[0].is_image);
+}
+
+void GlobalAccess::multiply(const Filter& filter, const Sweep& sweep, const TileState& state,
+                            const Round& round) {
+    with_methods(filter.port, state.lengths, "filter", [&](Method method) {
+        for (const Element& element : round.elements)
+            for (const Place& from : finder_.places(filter.port, element, sweep, state)) {
+                std::string factor = fmt::format(
+                    "load{}({})", method, arguments(filter.port, method, "filter", from.offset));
+                if (filter.conjugated) factor = fmt::format("conjugate({})", factor);
+                if (!from.is_image.empty())
+                    factor = fmt::format("conjugate_if({}, {})", from.is_image, factor);
+                code_.line("{0}{1} = {1} * {2}{3};", code_.prefix(from.present), element.value,
+                           factor, is_real_array(filter.port) ? ".x" : "");
+            }
+    });
+}
+
+void GlobalAccess::store(std::string value, const Place& to, Method method) {
+    const Port& port = pass_.store;
+    const std::string_view member = member_for(to, port);
+    if (!to.is_image.empty()) value = fmt::format("conjugate_if({}, {})", to.is_image, value);
+    value = weighted(value + std::string(member), to);
+    std::string stored;
+    if (port.function)
+        stored = fmt::format("user::write(out, {}, {}, b.store_user)", element_argument(to, code_),
+                             value);
+    else if (member.empty())
+        stored = fmt::format("store{}({}, {})", method, arguments(port, method, "out", to.offset),
+                             value);
+    else
+        stored = fmt::format("narrow(out[{}], {})", code_.text(to.offset), value);
+    code_.line("{}{};", code_.prefix(to.present), stored);
 }
 
 void GlobalAccess::store(const Sweep& sweep, const Round& round) {
-    with_methods(pass_.store, "out", [&](Method method) {
-        for (const Element& element : round.elements) {
-            const Address to = address(pass_.store, element, sweep, sweep.after);
-            if (to.present.never()) continue;
-            const std::string where = arguments(pass_.store, method, "out", to.offset);
-            const std::string value =
-                to.is_image.empty()
-                    ? element.value
-                    : fmt::format("{0} ? conjugate({1}) : {1}", to.is_image, element.value);
-            code_.line("{}store{}({}, {});", code_.prefix(to.present), method, where, value);
-        }
+    with_methods(pass_.store, sweep.after.lengths, "out", [&](Method method) {
+        for (const Element& element : round.elements)
+            for (const Place& to : finder_.places(pass_.store, element, sweep, sweep.after))
+                store(element.value, to, method);
     });
 }
 

@@ -90,6 +90,14 @@ Index Index::within(int64_t low, int64_t high) const {
     return result.low_ == result.high_ ? Index(result.low_) : result;
 }
 
+int64_t Index::slope(const Index& variable) const {
+    for (const Term& term : terms_)
+        if (!variable.terms_.empty() &&
+            term.symbol->identity == variable.terms_[0].symbol->identity)
+            return term.factor;
+    return 0;
+}
+
 bool Index::is_wide() const {
     int64_t magnitude = std::abs(constant_);
     for (const Term& term : terms_)

@@ -35,6 +35,9 @@ public:
     /// The same value, where a guard or an argument has shown it to be between these bounds.
     Index within(int64_t low, int64_t high) const;
 
+    /// How much it grows with a named variable that stands in no quotient.
+    int64_t slope(const Index& variable) const;
+
     const std::vector<Term>& terms() const { return terms_; }
     int64_t constant() const { return constant_; }
     int64_t low() const { return low_; }

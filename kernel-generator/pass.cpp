@@ -47,25 +47,10 @@ std::vector<bool> transformed_dims(const Pass& pass) {
     return transformed;
 }
 
-int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths) {
-    int64_t last = port.imaginary == Imaginary::offset ? port.imaginary_offset : 0;
-    for (size_t dim = 0; dim < lengths.size(); ++dim)
-        last += (lengths[dim] - 1) * port.strides[dim];
-    return (last + 1) * scalar_bytes(port.precision);
-}
-
-std::vector<Linear*> linears_of(Port& port) {
-    std::vector<Linear*> all{&port.strides};
-    if (port.bound) all.push_back(&port.bound->index);
-    if (port.fold)
-        for (Fold::Axis& axis : port.fold->axes)
-            all.push_back(&axis.index);
-    return all;
-}
-
 std::vector<Linear*> linears_of(Stage& stage) {
     if (auto* twiddle = std::get_if<Twiddle>(&stage)) return {&twiddle->a, &twiddle->b};
     if (auto* multiply = std::get_if<Multiply>(&stage)) return {&multiply->index};
+    if (auto* filter = std::get_if<Filter>(&stage)) return linears_of(filter->port);
     return {};
 }
 

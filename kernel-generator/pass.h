@@ -1,8 +1,9 @@
 #pragma once
 
-#include "kernel-generator/precision.h"
+#include "kernel-generator/port.h"
 #include "kernel-generator/tables.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <variant>
@@ -10,47 +11,8 @@
 
 namespace solfft {
 
-/// A weight for each dimension. Summed over an element's coordinates it gives an address or index.
-using Linear = std::vector<int64_t>;
-
-/// Where an element's imaginary part is.
-enum class Imaginary {
-    offset, ///< Port::imaginary_offset scalars after the real part
-    plane,  ///< at the same place in a second array
-    absent, ///< nowhere: it reads as zero and is not written
-};
-
-/// Only elements whose index is below `limit` are in memory. The rest read as zero.
-struct Bound {
-    Linear index;
-    int64_t limit;
-};
-
-/// Hermitian storage. An element past the middle of the first axis is kept as the conjugate of its
-/// mirror image in all the axes.
-struct Fold {
-    struct Axis {
-        Linear index;
-        int64_t length, stride;
-    };
-    std::vector<Axis> axes;
-    /// A store skips an image whose index is a multiple of half of this: it is stored unfolded too.
-    int64_t period = 1;
-};
-
-/// How a pass finds its elements in global memory, on one side.
-struct Port {
-    Precision precision = Precision::f32;
-    Linear strides; ///< in scalars
-    Imaginary imaginary = Imaginary::offset;
-    int64_t imaginary_offset = 1;
-    bool aligned = false;   ///< the pointer is known to be aligned to a whole complex number
-    bool read_soon = false; ///< another pass loads what is stored here
-    std::optional<Bound> bound;
-    std::optional<Fold> fold;
-};
-
-/// The DFT along one dimension, as one Stockham step for each factor.
+/// The DFT along one dimension, as one Stockham step for each factor. A later one along the same
+/// dimension retraces the steps of the one before, which undoes their digit reversal.
 struct Transform {
     int dim;
     Sign sign;
@@ -87,6 +49,13 @@ struct Twiddle {
 struct Multiply {
     Series series;
     Linear index;
+    int64_t limit = INT64_MAX; ///< elements whose index is not below it are padding
+};
+
+/// Multiplies by the spectrum of the user's filter, which is in the precision of the arithmetic.
+struct Filter {
+    Port port;
+    bool conjugated = false;
 };
 
 struct Scale {
@@ -105,8 +74,8 @@ struct RaderProduct {
     RaderSpectrum spectrum;
 };
 
-using Stage =
-    std::variant<Transform, Resize, Mirror, Twiddle, Multiply, Scale, Permute, RaderProduct>;
+using Stage = std::variant<Transform, Resize, Mirror, Twiddle, Multiply, Filter, Scale, Permute,
+                           RaderProduct>;
 
 /// One trip through memory. Each block loads a tile, runs the stages on it and stores it. A tile
 /// spans every transformed dimension, and part of the others.
@@ -114,12 +83,18 @@ struct Pass {
     std::vector<int64_t> lengths; ///< of each dimension as loaded
     Port load, store;
     std::vector<Stage> stages;
-    /// A dimension that is never tiled and that blocks step through last. Two passes that have it
-    /// in common can share a launch.
+    /// A dimension that is never tiled and that blocks step through last. Passes that have it in
+    /// common can share a launch.
     std::optional<int> outermost;
 
     Precision arithmetic() const { return arithmetic_of(load.precision); }
 };
+
+template <class Kind>
+int64_t count_stages(const Pass& pass) {
+    return std::ranges::count_if(
+        pass.stages, [](const Stage& stage) { return std::holds_alternative<Kind>(stage); });
+}
 
 /// Brings `lengths` from before `stage` to after it.
 void update_lengths(std::vector<int64_t>& lengths, const Stage& stage);
@@ -129,11 +104,7 @@ std::vector<int64_t> stored_lengths(const Pass& pass);
 /// Whether each dimension is transformed, and so lies whole in a tile.
 std::vector<bool> transformed_dims(const Pass& pass);
 
-/// The bytes from a port's first scalar to its last, in one plane.
-int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths);
-
-/// Every Linear in a port or a stage, for those who renumber or split dimensions.
-std::vector<Linear*> linears_of(Port& port);
+/// Every Linear in a stage.
 std::vector<Linear*> linears_of(Stage& stage);
 
 /// Joins loops that continue one another in every Linear. The outer is left with length 1, so that

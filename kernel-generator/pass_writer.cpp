@@ -79,7 +79,7 @@ public:
                     read(sweep, some, "");
                     for (Round& round : some)
                         code_.when(round.active, [&] {
-                            stages_.write(sweep, round);
+                            compute(sweep, round);
                             write(sweep, round, "");
                         });
                 });
@@ -97,7 +97,7 @@ public:
             code_.line("// {}", summary(schedule_, sweep));
             for (Round& round : rounds)
                 code_.when(round.active, [&] {
-                    stages_.write(sweep, round);
+                    compute(sweep, round);
                     if (is_last(sweep)) write(sweep, round, "");
                 });
             if (is_last(sweep)) break;
@@ -146,6 +146,14 @@ private:
             });
     }
 
+    void compute(const Sweep& sweep, Round& round) {
+        for (const Operation& operation : sweep.operations)
+            if (const auto* filter = stage_if<Filter>(operation))
+                global_.multiply(*filter, sweep, operation.before, round);
+            else
+                stages_.write(sweep, operation, round);
+    }
+
     void write(const Sweep& sweep, const Round& round, std::string_view part) {
         if (is_last(sweep)) return global_.store(sweep, round);
         for (const Element& element : round.elements) {
@@ -191,6 +199,9 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
 
     Code code;
     code.line("const int thread = threadIdx.x;");
+    code.line("const char* const tables = b.tables;");
+    if (count_stages<Filter>(pass) > 0)
+        code.line("const real* const filter = (const real*)b.filter;");
     if (dense_bytes > 0) unit.need(Helper::lds);
     if (layout.size > 0)
         code.line("{0}* const lds = ({0}*)(block_memory() + {1});",
@@ -211,7 +222,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
 
     return {fmt::format("\n// A tile is {3}.\n"
                         "DEVICE void {0}(const {1}* in, const {1}* in_imag, {2}* out, {2}* "
-                        "out_imag, const char* tables, int block) {{\n{4}}}\n",
+                        "out_imag, const Buffers& b, int block) {{\n{4}}}\n",
                         name, scalar_type(pass.load.precision, unit),
                         scalar_type(pass.store.precision, unit), fmt::join(schedule.widths, " x "),
                         code.source()),

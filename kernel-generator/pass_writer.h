@@ -6,7 +6,7 @@
 
 namespace solfft {
 
-/// A pass as a function of (in, in_imag, out, out_imag, tables, block).
+/// A pass as a function of (in, in_imag, out, out_imag, buffers, block).
 struct PassFunction {
     std::string source;
     int64_t blocks;

@@ -10,18 +10,13 @@ namespace {
 constexpr std::string_view arithmetic_text = R"(using size64 = unsigned long long;
 #define DEVICE static __device__ __forceinline__
 
-struct Buffers {
-    const void *in, *in_imag;
-    void *out, *out_imag, *between, *between_imag, *counters;
-    const char* tables;
-};
-
 struct alignas(2 * sizeof(real)) cplx { real x, y; };
 DEVICE cplx operator+(cplx a, cplx b) { return {a.x + b.x, a.y + b.y}; }
 DEVICE cplx operator-(cplx a, cplx b) { return {a.x - b.x, a.y - b.y}; }
 DEVICE cplx operator*(cplx a, cplx b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
 DEVICE cplx operator*(cplx a, real b) { return {a.x * b, a.y * b}; }
 DEVICE cplx conjugate(cplx a) { return {a.x, -a.y}; }
+DEVICE cplx conjugate_if(bool flip, cplx a) { return flip ? conjugate(a) : a; }
 DEVICE cplx times_i(cplx a) { return {-a.y, a.x}; }
 DEVICE cplx real_part(cplx a) { return {a.x, 0}; }
 DEVICE real widen(real a) { return a; }
@@ -191,6 +186,17 @@ DEVICE void take_turn() {}
 };
 
 } // namespace
+
+std::string_view arguments_prelude() {
+    return R"(struct Buffers {
+    const void *in, *in_imag;
+    void *out, *out_imag, *between, *between_imag, *counters;
+    const char* tables;
+    const void* filter;
+    void *load_user, *store_user;
+};
+)";
+}
 
 std::string arithmetic_prelude(Precision arithmetic) {
     const std::string real = arithmetic == Precision::f64 ? "double" : "float";

@@ -6,7 +6,10 @@
 
 namespace solfft {
 
-/// The types `real`, `cplx` and `Buffers`, and complex arithmetic.
+/// KernelArguments, as the type `Buffers`.
+std::string_view arguments_prelude();
+
+/// The types `real` and `cplx`, and complex arithmetic.
 std::string arithmetic_prelude(Precision arithmetic);
 
 /// A helper as a dialect spells it. This is the only place where kernels differ between vendors.

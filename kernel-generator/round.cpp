@@ -15,7 +15,8 @@ Index digit_of(const Index& number, int64_t weight, int64_t radix) {
 /// Only global memory and tables can be overrun. In LDS a partial tile works on what is there.
 bool needs_edge_checks(const Schedule& schedule, const Sweep& sweep) {
     return &sweep == &schedule.sweeps.front() || &sweep == &schedule.sweeps.back() ||
-           std::ranges::any_of(sweep.operations, is_stage<Multiply>);
+           std::ranges::any_of(sweep.operations, is_stage<Multiply>) ||
+           std::ranges::any_of(sweep.operations, is_stage<Filter>);
 }
 
 } // namespace
@@ -68,8 +69,9 @@ Round Geometry::round(const Sweep& sweep, int64_t number) const {
         const Index k = coordinate(first, mirror->dim, sweep.before).within(0, mirror->n / 2);
         for (size_t i = 0, count = round.elements.size(); i < count; ++i) {
             round.elements[i].whole[mirror->dim] = k;
-            round.elements.emplace_back(round.elements[i]).whole[mirror->dim] =
-                Index(mirror->n) - k;
+            Element& image = round.elements.emplace_back(round.elements[i]);
+            image.whole[mirror->dim] = Index(mirror->n) - k;
+            image.mirrored = true;
         }
     }
     return round;

@@ -11,6 +11,7 @@ struct Element {
     std::vector<Index> digits;               ///< for dimensions that are counted by digits
     std::vector<std::optional<Index>> whole; ///< the coordinate, for those that are not
     bool is_zero = false;                    ///< padding, which no stage has filled yet
+    bool mirrored = false;                   ///< it is the n - k of a pair
 };
 
 /// What a thread does at one time in a sweep.

@@ -16,10 +16,6 @@ int64_t stride_rank(const Port& port, int dim) {
     return port.strides[dim] == 0 ? INT64_MAX / INT32_MAX : port.strides[dim];
 }
 
-bool contains(const std::vector<int>& list, int item) {
-    return std::ranges::find(list, item) != list.end();
-}
-
 /// Spends the tile's `width` on the loops that make runs of contiguous memory longer.
 void widen_tile(const Pass& pass, int64_t width, Schedule& schedule) {
     const auto spend = [&](const std::vector<int>& dims, int64_t allowance) {
@@ -87,7 +83,8 @@ public:
             return;
         }
         if (const auto* mirror = std::get_if<Mirror>(&stage)) {
-            make_room(mirror->dim, 2);
+            // A real convolution turns round on its mirror, without leaving the registers.
+            if (!sweep().mirror) make_room(mirror->dim, 2);
             sweep().mirror = *mirror;
         }
         // New zeros exist only in the registers of the step that takes them, so wait for that step.
@@ -220,6 +217,9 @@ void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& swe
     };
     if (&sweep == &schedule.sweeps.front()) return sort_by(pass.load, sweep.before);
     if (&sweep == &schedule.sweeps.back()) return sort_by(pass.store, sweep.after);
+    for (const Operation& operation : sweep.operations)
+        if (const auto* filter = stage_if<Filter>(operation))
+            return sort_by(filter->port, operation.before);
     for (const Operation& operation : sweep.operations)
         if (is_stage<Multiply>(operation) || is_stage<RaderProduct>(operation))
             return sort_by(pass.load, operation.before);

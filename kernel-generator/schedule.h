@@ -36,8 +36,13 @@ struct Operation {
 };
 
 template <class Kind>
+const Kind* stage_if(const Operation& operation) {
+    return std::get_if<Kind>(std::get_if<Stage>(&operation.work));
+}
+
+template <class Kind>
 bool is_stage(const Operation& operation) {
-    return std::get_if<Kind>(std::get_if<Stage>(&operation.work)) != nullptr;
+    return stage_if<Kind>(operation) != nullptr;
 }
 
 /// One of the nested loops that a sweep spreads over threads.

@@ -26,18 +26,16 @@ Roots twiddle_digits(const Twiddle& twiddle, bool in_lds) {
     return table;
 }
 
-void StageWriter::write(const Sweep& sweep, Round& round) {
-    for (const Operation& operation : sweep.operations) {
-        const Site site{sweep, operation.before, round.elements};
-        // The stages that have no code here have been turned into the schedule itself.
-        const auto dispatch = [&](const auto& work) {
-            if constexpr (requires { this->write(work, site); }) this->write(work, site);
-        };
-        if (const auto* step = std::get_if<RadixStep>(&operation.work))
-            write(*step, site);
-        else
-            std::visit(dispatch, std::get<Stage>(operation.work));
-    }
+void StageWriter::write(const Sweep& sweep, const Operation& operation, Round& round) {
+    const Site site{sweep, operation.before, round.elements};
+    // The stages that have no code here have been turned into the schedule itself.
+    const auto dispatch = [&](const auto& work) {
+        if constexpr (requires { this->write(work, site); }) this->write(work, site);
+    };
+    if (const auto* step = std::get_if<RadixStep>(&operation.work))
+        write(*step, site);
+    else
+        std::visit(dispatch, std::get<Stage>(operation.work));
 }
 
 std::string StageWriter::lookup(const Series& series, const Index& index) {
@@ -172,10 +170,13 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
 }
 
 void StageWriter::write(const Multiply& multiply, const Site& site) {
-    for (const Element& element : site.elements)
-        if (!element.is_zero)
-            code_.line("{0} = {0} * {1};", element.value,
-                       lookup(multiply.series, geometry_.sum(multiply.index, element, site.state)));
+    for (const Element& element : site.elements) {
+        if (element.is_zero) continue;
+        const Index index = geometry_.sum(multiply.index, element, site.state);
+        code_.when(Condition().below(index, multiply.limit), [&] {
+            code_.line("{0} = {0} * {1};", element.value, lookup(multiply.series, index));
+        });
+    }
 }
 
 void StageWriter::write(const Scale& scale, const Site& site) {

@@ -17,7 +17,8 @@ public:
         : schedule_(schedule), tuning_(tuning), layout_(layout), geometry_(geometry), code_(code),
           unit_(unit) {}
 
-    void write(const Sweep& sweep, Round& round);
+    /// A Filter is left to those who read global memory.
+    void write(const Sweep& sweep, const Operation& operation, Round& round);
 
     /// A table's entry. The index must be in range wherever this is written.
     std::string lookup(const Series& series, const Index& index);

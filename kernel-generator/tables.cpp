@@ -39,6 +39,16 @@ std::vector<Complex> values(const Roots& roots) {
     return result;
 }
 
+std::vector<Complex> values(const Phases& phases) {
+    std::vector<Complex> result(phases.count);
+    for (int64_t k = 0; k < phases.count; ++k)
+        result[k] = phases.hermitian && 2 * k > phases.count
+                        ? std::conj(result[phases.count - k])
+                        : phases.factor * root((phases.first + phases.step * k) % phases.n,
+                                               phases.n, phases.sign);
+    return result;
+}
+
 std::vector<Complex> values(const Chirp& chirp) {
     std::vector<Complex> result(chirp.padded);
     // Reduce in integers first: the angle grows to pi n, and its rounding error would grow with it.
@@ -105,6 +115,7 @@ int64_t table_bytes(const Series& series, Precision precision) {
     return std::visit(
         Overloaded{
             [&](const Roots& roots) { return std::ssize(roots.steps) * roots.columns * complex; },
+            [&](const Phases& phases) { return phases.count * complex; },
             [&](const Chirp& chirp) { return chirp.padded * complex; },
             [&](const ChirpSpectrum& spectrum) { return spectrum.padded * complex; },
             [&](const RaderSpectrum& spectrum) { return (spectrum.prime - 1) * complex; },

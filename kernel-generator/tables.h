@@ -20,6 +20,17 @@ struct Roots {
     auto operator<=>(const Roots&) const = default;
 };
 
+/// `count` roots of unity of order `n`, times `factor`: entry k has the exponent `first + step *
+/// k`.
+struct Phases {
+    int64_t n;
+    Sign sign;
+    int64_t first, step, count;
+    double factor = 1;
+    bool hermitian = false; ///< past the middle, entry k is the conjugate of entry `count - k`
+    auto operator<=>(const Phases&) const = default;
+};
+
 /// exp(sign i pi k^2 / n) for k below n, then zeros up to `padded`.
 struct Chirp {
     int64_t n;
@@ -54,7 +65,7 @@ struct RaderOrder {
 };
 
 /// A description of constants that a kernel reads.
-using Series = std::variant<Roots, Chirp, ChirpSpectrum, RaderSpectrum, RaderOrder>;
+using Series = std::variant<Roots, Phases, Chirp, ChirpSpectrum, RaderSpectrum, RaderOrder>;
 
 /// A series and its place among a kernel's constants.
 struct Table {

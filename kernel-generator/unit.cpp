@@ -37,7 +37,7 @@ std::string Unit::table(const Series& series) {
 }
 
 std::string Unit::definitions() const {
-    std::string text = arithmetic_prelude(arithmetic_);
+    std::string text = std::string(arguments_prelude()) + arithmetic_prelude(arithmetic_);
     for (const Helper helper : helpers_)
         text += helper_prelude(helper, dialect_);
     return text + butterflies_;

@@ -25,32 +25,26 @@ std::vector<int64_t> multiples(int64_t step, int64_t count) {
 
 } // namespace
 
-void LaneStages::write(const Sweep& sweep, Round& round) {
+void LaneStages::write(const Sweep& sweep, const Operation& operation, Round& round) {
     const auto varies = [&](const Linear& weights) {
         return lanes_.count > 1 && weights[lanes_.dim] != 0;
     };
-    for (const Operation& operation : sweep.operations) {
-        const auto for_elements = [&](const auto& stage) {
-            for (const Element& element : round.elements)
-                if (!element.is_zero)
-                    code_.when(geometry_.exists(element, sweep, operation.before),
-                               [&] { write(stage, element, operation.before); });
-        };
-        const Stage* stage = std::get_if<Stage>(&operation.work);
-        const auto* twiddle = std::get_if<Twiddle>(stage);
-        const auto* multiply = std::get_if<Multiply>(stage);
-        if (twiddle != nullptr && varies(twiddle->b)) {
-            for_elements(*twiddle);
-        } else if (twiddle != nullptr && varies(twiddle->a)) {
-            for_elements(Twiddle{twiddle->n, twiddle->sign, twiddle->b, twiddle->a});
-        } else if (multiply != nullptr && varies(multiply->index)) {
-            for_elements(*multiply);
-        } else {
-            Sweep alone = sweep;
-            alone.operations = {operation};
-            uniform_.write(alone, round);
-        }
-    }
+    const auto for_elements = [&](const auto& stage) {
+        for (const Element& element : round.elements)
+            if (!element.is_zero)
+                code_.when(geometry_.exists(element, sweep, operation.before),
+                           [&] { write(stage, element, operation.before); });
+    };
+    const auto* twiddle = stage_if<Twiddle>(operation);
+    const auto* multiply = stage_if<Multiply>(operation);
+    if (twiddle != nullptr && varies(twiddle->b))
+        for_elements(*twiddle);
+    else if (twiddle != nullptr && varies(twiddle->a))
+        for_elements(Twiddle{twiddle->n, twiddle->sign, twiddle->b, twiddle->a});
+    else if (multiply != nullptr && varies(multiply->index))
+        for_elements(*multiply);
+    else
+        uniform_.write(sweep, operation, round);
 }
 
 void LaneStages::multiply_by(const Element& element, const Series& series, const Index& first,
@@ -93,9 +87,11 @@ void LaneStages::write(const Twiddle& twiddle, const Element& element, const Til
 
 void LaneStages::write(const Multiply& multiply, const Element& element, const TileState& state) {
     const Index first = geometry_.coordinate(element, lanes_.dim, state) * lanes_.count;
-    multiply_by(element, multiply.series, geometry_.sum(multiply.index, element, state),
-                multiply.index[lanes_.dim] / lanes_.count,
-                access_.lanes_below(first, 1, length_, lanes_.count));
+    const Index index = geometry_.sum(multiply.index, element, state);
+    const int64_t step = multiply.index[lanes_.dim] / lanes_.count;
+    const Index in_array = access_.lanes_below(first, 1, length_, lanes_.count);
+    multiply_by(element, multiply.series, index, step,
+                access_.lanes_below(index, step, multiply.limit, in_array));
 }
 
 } // namespace solfft

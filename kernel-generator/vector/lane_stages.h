@@ -15,7 +15,7 @@ public:
         : uniform_(uniform), lanes_(lanes), length_(length), element_bytes_(element_bytes),
           geometry_(geometry), access_(access), code_(code), unit_(unit) {}
 
-    void write(const Sweep& sweep, Round& round);
+    void write(const Sweep& sweep, const Operation& operation, Round& round);
 
 private:
     void write(const Twiddle& twiddle, const Element& element, const TileState& state);

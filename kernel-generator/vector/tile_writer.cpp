@@ -25,8 +25,7 @@ public:
                Code& code, Unit& unit)
         : plan_(plan), schedule_(plan.schedule), lanes_(plan.lanes), block_(block),
           lookahead_(lookahead), code_(code), corner_(corner_of(schedule_, block)),
-          geometry_(schedule_, block, 0),
-          access_(plan.tuned.pass, plan.tuned.tuning, lanes_.count, geometry_, code, unit),
+          geometry_(schedule_, block, 0), access_(plan.tuned.pass, lanes_.count, geometry_, code),
           uniform_(schedule_, plan.tuned.tuning, plan.layout, geometry_, code, unit),
           stages_(uniform_, lanes_, plan.tuned.pass.lengths[lanes_.dim],
                   plan.vector_bytes() / lanes_.count, geometry_, access_, code, unit) {}
@@ -189,6 +188,13 @@ private:
         });
     }
 
+    void compute(const Sweep& sweep, const Operation& operation, Round& round) {
+        if (!is_stage<Filter>(operation)) return stages_.write(sweep, operation, round);
+        for (const Element& element : round.elements)
+            access_.multiply({first_lane(element, operation.before), lanes_.dim, sweep,
+                              in_elements(operation.before)});
+    }
+
     void write(const Sweep& sweep, const Element& element) {
         if (&sweep == &schedule_.sweeps.back() && lanes_.store.access == Access::direct)
             return access_.store(
@@ -214,7 +220,8 @@ private:
                     element.value = fmt::format("x[{}]", i++);
                     read(sweep, element);
                 }
-                stages_.write(sweep, round);
+                for (const Operation& operation : sweep.operations)
+                    compute(sweep, operation, round);
                 for (const Element& element : round.elements)
                     write(sweep, element);
             });
@@ -243,7 +250,8 @@ std::vector<Prefetch> next_tile(const VectorSchedule& plan, const Index& block) 
     std::vector<Prefetch> boxes;
     for (const bool stores : {false, true}) {
         const Port& port = stores ? plan.tuned.pass.store : plan.tuned.pass.load;
-        if (port.bound || port.fold) continue; // half of the box may not exist
+        // Half of the box may not exist, or lie elsewhere.
+        if (port.bound || port.fold || !port.windows.empty() || port.function) continue;
         Index origin;
         for (size_t dim = 0; dim < port.strides.size(); ++dim)
             origin = origin + *corner.whole[dim] *

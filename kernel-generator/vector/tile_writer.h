@@ -16,7 +16,8 @@ struct Lookahead {
 /// The input and output of the tile after `block`.
 std::vector<Prefetch> next_tile(const VectorSchedule& plan, const Index& block);
 
-/// Writes the loops of one tile, in terms of in, in_imag, out, out_imag, tables and scratch.
+/// Writes the loops of one tile, in terms of in, in_imag, out, out_imag, filter, tables,
+/// scratch and the arguments b.
 void write_tile(const VectorSchedule& plan, const Index& block, const Lookahead& lookahead,
                 Code& code, Unit& unit);
 

@@ -1,11 +1,21 @@
 #include "kernel-generator/vector/vector_access.h"
 
+#include <algorithm>
+
 namespace solfft {
 namespace {
 
-std::string as_in_memory(std::string value, const std::string& image, bool reversed) {
+/// Turns a register into what memory has, or back.
+std::string with_image(std::string value, const Place& place, bool reversed) {
     if (reversed) return fmt::format("conjugate(reversed({}.v))", value);
-    return image.empty() ? value : fmt::format("({0} ? conjugate({1}) : {1})", image, value);
+    return place.is_image.empty() ? value
+                                  : fmt::format("conjugate_if({}, {})", place.is_image, value);
+}
+
+/// An imaginary part that lies alone is moved as a real one.
+std::string with_part(std::string value, const Place& place) {
+    if (place.part == Part::imaginary) value = fmt::format("cplx(swapped({}.v))", value);
+    return weighted(value, place);
 }
 
 } // namespace
@@ -19,96 +29,144 @@ Index VectorAccess::lanes_below(const Index& index, int64_t step, int64_t limit,
 }
 
 /// The name of the prelude's function after "load" or "store", with all but its last argument.
-std::string VectorAccess::method(const Port& port, int dim, const Piece& piece) {
-    const std::string base = &port == &pass_.load ? "in" : "out";
-    const std::string at = code_.text(piece.offset);
-    const std::string from = code_.text(piece.from);
-    const std::string range = from + ", " + code_.text(piece.to);
-    const bool paired = port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
-    const bool together = lanes_ == 1 ? port.precision == pass_.arithmetic()
-                                      : is_contiguous(port, dim) && !piece.is_alone;
+std::string VectorAccess::method(const Port& port, const Stretch& stretch) {
+    const bool stores = &port == &pass_.store;
+    const std::string base = stores ? "out" : &port == &pass_.load ? "in" : "filter";
+    const std::string at = code_.text(stretch.place.offset);
+    const std::string from = code_.text(stretch.from);
+    const std::string range = from + ", " + code_.text(stretch.to);
+    const bool complex = port.imaginary != Imaginary::absent && stretch.place.part == Part::both;
+    const bool paired =
+        complex && port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
+    const bool together =
+        port.precision == pass_.arithmetic() && (lanes_ == 1 || stretch.step == (paired ? 2 : 1));
     if (together && paired) return fmt::format("_pairs({} + {}, {}", base, at, range);
 
     const std::string arrays = fmt::format(
-        "<{0}>({1} + {2}, {3} + {2}", port.imaginary != Imaginary::absent, base, at,
+        "<{0}>({1} + {2}, {3} + {2}", complex, base, at,
         port.imaginary == Imaginary::plane ? base + "_imag"
                                            : fmt::format("{} + {}", base, port.imaginary_offset));
     if (together) return fmt::format("_parts{}, {}", arrays, range);
-    return fmt::format("_each{}, {}, {}", arrays, piece.is_alone ? 0 : port.strides[dim], range);
+    if (base == "filter" && stretch.step == 0 && !stretch.is_alone) return "_same" + arrays;
+    return fmt::format("_each{}, {}, {}", arrays, stretch.step, range);
+}
+
+std::vector<Place> VectorAccess::places_by_lane(const Port& port, const Run& run) {
+    Element element = run.first;
+    element.whole[run.dim] = *element.whole[run.dim] + lane_;
+    return finder_.places(port, element, run.sweep, run.state);
+}
+
+void VectorAccess::one_by_one(const Port& port, const Run& run, const Index& count,
+                              const Move& move) {
+    code_.block(fmt::format("for (int lane = 0; lane < {}; ++lane)", code_.text(count)), [&] {
+        for (const Place& place : places_by_lane(port, run))
+            code_.when(place.present, [&] { move({place, 0, lane_, lane_ + 1, true}); });
+    });
 }
 
 /// A run that is all on one side of the middle is still one vector, backwards on the far side.
 /// Any other goes lane by lane.
 void VectorAccess::across_fold(const Port& port, const Run& run, const Index& count,
                                const Move& move) {
-    const auto one_by_one = [&] {
-        code_.block(fmt::format("for (int lane = 0; lane < {}; ++lane)", code_.text(count)), [&] {
-            const Index lane = Index::named("lane", lanes_ - 1);
-            Element element = run.first;
-            element.whole[run.dim] = *element.whole[run.dim] + lane;
-            const auto address = global_.address(port, element, run.sweep, run.state);
-            code_.when(address.present, [&] {
-                move({address.offset, lane, lane + 1, true}, address.is_image, false);
-            });
-        });
-    };
     const Fold& fold = *port.fold;
-    const auto& [weights, length, stride] = fold.axes[0];
+    const auto& [weights, length] = fold.axes[0];
     const bool stores = &port == &pass_.store;
     const int64_t along = run.state.lengths[run.dim];
     if (fold.axes.size() > 1 || weights[run.dim] != 1 || !is_contiguous(port, run.dim) ||
-        port.bound || (stores && along != fold.period / 2 + 1))
-        return one_by_one();
+        port.bound || !port.windows.empty() || (stores && along != fold.period / 2 + 1))
+        return one_by_one(port, run, count, move);
 
+    const int64_t stride = port.strides[run.dim];
     const Index index = geometry_.sum(weights, run.first, run.state);
     const Index offset = geometry_.sum(port.strides, run.first, run.state);
     code_.when(Condition().below(index + count, length / 2 + 2),
-               [&] { move({offset, 0, count}, "", false); });
+               [&] { move({{.offset = offset}, stride, 0, count}); });
     code_.when(Condition().below(Index(length / 2) - index, 0), [&] {
         // The images of the dimension's two ends are stored unfolded too.
         const Index place = *run.first.whole[run.dim];
         const Index from = stores ? lanes_below(place, 1, 1, count) : 0;
         const Index to = stores ? lanes_below(place, 1, (fold.period + 1) / 2, count) : count;
         const Index last = offset + (Index(length - lanes_ + 1) - index * 2) * stride;
-        move({last, Index(lanes_) - to, Index(lanes_) - from}, "", true);
+        move({{.offset = last}, stride, Index(lanes_) - to, Index(lanes_) - from, false, true});
     });
     code_.when(
         Condition().below(index, length / 2 + 1).below(Index(length / 2 + 1) - index - count, 0),
-        one_by_one);
+        [&] { one_by_one(port, run, count, move); });
 }
 
-void VectorAccess::for_pieces(const Port& port, const Run& run, const Move& move) {
-    Index count = lanes_;
-    if (lanes_ > 1) {
-        count = lanes_below(*run.first.whole[run.dim], 1, run.state.lengths[run.dim], count);
-        if (crosses_fold(port, run.dim)) return across_fold(port, run, count, move);
+/// Away from a fold, places are linear in the lane: each test bounds it from one side, or not at
+/// all.
+void VectorAccess::for_stretches(const Port& port, const Run& run, const Move& move) {
+    const Index count =
+        lanes_ == 1 ? 1
+                    : lanes_below(*run.first.whole[run.dim], 1, run.state.lengths[run.dim], lanes_);
+    if (port.function) return one_by_one(port, run, count, move);
+    if (lanes_ > 1 && crosses_fold(port, run.dim)) return across_fold(port, run, count, move);
+
+    const auto at_first_lane = [&](const Index& index) {
+        return (index - lane_ * index.slope(lane_)).within(index.low(), index.high());
+    };
+    for (const Place& place : places_by_lane(port, run)) {
+        Stretch stretch{place, place.offset.slope(lane_), 0, count};
+        stretch.place.offset = at_first_lane(place.offset);
+        Condition any;
+        for (const auto& [index, limit] : place.present.tests())
+            if (const int64_t slope = index.slope(lane_); slope == 0)
+                any.below(index, limit);
+            else if (slope > 0)
+                stretch.to = lanes_below(at_first_lane(index), slope, limit, stretch.to);
+        for (const auto& [index, limit] : place.present.tests())
+            if (const int64_t slope = index.slope(lane_); slope < 0)
+                stretch.from =
+                    lanes_below(at_first_lane(index) * -1, -slope, 1 - limit, stretch.to);
+        if (any.tests().size() < place.present.tests().size())
+            any.below(stretch.from - stretch.to, 0);
+        code_.when(any, [&] { move(stretch); });
     }
-    const auto address = global_.address(port, run.first, run.sweep, run.state);
-    code_.when(address.present, [&] {
-        if (const auto& bound = port.bound; bound && lanes_ > 1)
-            count = lanes_below(geometry_.sum(bound->index, run.first, run.state),
-                                bound->index[run.dim], bound->limit, count);
-        move({address.offset, 0, count}, address.is_image, false);
-    });
 }
 
-bool VectorAccess::load(const Run& run) {
+bool VectorAccess::load(const Port& port, const Run& run) {
     const std::string& value = run.first.value;
     bool loads = false;
     code_.line("{} = {{}};", value);
-    for_pieces(pass_.load, run, [&](const Piece& piece, const std::string& image, bool reversed) {
-        const std::string loaded = fmt::format("load{})", method(pass_.load, run.dim, piece));
-        code_.line("{} = {}{};", value, piece.is_alone ? value + " + " : "",
-                   as_in_memory(loaded, image, reversed));
+    for_stretches(port, run, [&](const Stretch& stretch) {
+        const Place& from = stretch.place;
+        const std::string loaded =
+            port.function
+                ? fmt::format("in_lane(lane, user::read<{}>(in, {}, b.load_user))",
+                              is_real_array(port) ? "real" : "Entry", element_argument(from, code_))
+                : fmt::format("load{})", method(port, stretch));
+        const bool adds = stretch.is_alone || (loads && !port.windows.empty());
+        code_.line("{} = {}{};", value, adds ? value + " + " : "",
+                   with_image(with_part(loaded, from), from, stretch.reversed));
         loads = true;
     });
     return loads;
 }
 
+void VectorAccess::multiply(const Run& run) {
+    const auto& filter = std::get<Filter>(*std::ranges::find_if(
+        pass_.stages, [](const Stage& stage) { return std::holds_alternative<Filter>(stage); }));
+    Run factors = run;
+    factors.first.value = "factors";
+    code_.block("", [&] {
+        code_.line("cplx factors;");
+        load(filter.port, factors);
+        code_.line("{0} = {0} * conjugate_if({1}, factors);", run.first.value, filter.conjugated);
+    });
+}
+
 void VectorAccess::store(const Run& run) {
-    for_pieces(pass_.store, run, [&](const Piece& piece, const std::string& image, bool reversed) {
-        code_.line("store{}, {});", method(pass_.store, run.dim, piece),
-                   as_in_memory(run.first.value, image, reversed));
+    const Port& port = pass_.store;
+    for_stretches(port, run, [&](const Stretch& stretch) {
+        const Place& to = stretch.place;
+        const std::string value = with_part(with_image(run.first.value, to, stretch.reversed), to);
+        if (port.function)
+            code_.line("user::write(out, {}, of_lane(lane, {}){}, b.store_user);",
+                       element_argument(to, code_), value, is_real_array(port) ? ".x" : "");
+        else
+            code_.line("store{}, {});", method(port, stretch), value);
     });
 }
 

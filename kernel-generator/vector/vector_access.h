@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel-generator/global_access.h"
+#include "kernel-generator/places.h"
 #include "kernel-generator/vector/lanes.h"
 
 namespace solfft {
@@ -17,36 +17,43 @@ public:
         const TileState& state; ///< whose lengths count elements too
     };
 
-    VectorAccess(const Pass& pass, const Tuning& tuning, int lanes, const Geometry& geometry,
-                 Code& code, Unit& unit)
+    VectorAccess(const Pass& pass, int lanes, const Geometry& geometry, Code& code)
         : pass_(pass), lanes_(lanes), geometry_(geometry), code_(code),
-          global_(pass, tuning, geometry, code, unit) {}
+          finder_(pass, geometry, code) {}
 
     /// False if it is known to load only zeros.
-    bool load(const Run& run);
+    bool load(const Run& run) { return load(pass_.load, run); }
     void store(const Run& run);
+    /// By the pass's Filter.
+    void multiply(const Run& run);
 
     /// How many lanes have an index below `limit`, if it grows by `step` from each to the next.
     Index lanes_below(const Index& index, int64_t step, int64_t limit, const Index& most);
 
 private:
-    /// Lanes `from` up to `to` of a vector whose first is at `offset`.
-    struct Piece {
-        Index offset, from, to;
-        bool is_alone = false; ///< there is one lane, and `offset` is its own
+    /// Lanes `from` up to `to` of a vector whose first is at `place`, and the others `step` apart.
+    struct Stretch {
+        Place place;
+        int64_t step;
+        Index from, to;
+        bool is_alone = false; ///< there is one lane, and the place is its own
+        bool reversed = false; ///< memory has the conjugates, from the last lane to the first
     };
-    /// Writes the move of a piece. `image` is a test for its being conjugated in memory, or empty.
-    using Move = std::function<void(const Piece&, const std::string& image, bool reversed)>;
+    using Move = std::function<void(const Stretch&)>;
 
-    void for_pieces(const Port& port, const Run& run, const Move& move);
+    bool load(const Port& port, const Run& run);
+    void for_stretches(const Port& port, const Run& run, const Move& move);
+    std::vector<Place> places_by_lane(const Port& port, const Run& run);
+    void one_by_one(const Port& port, const Run& run, const Index& count, const Move& move);
     void across_fold(const Port& port, const Run& run, const Index& count, const Move& move);
-    std::string method(const Port& port, int dim, const Piece& piece);
+    std::string method(const Port& port, const Stretch& stretch);
 
     const Pass& pass_;
     int lanes_;
     const Geometry& geometry_;
     Code& code_;
-    GlobalAccess global_;
+    PlaceFinder finder_;
+    Index lane_ = Index::named("lane", lanes_ - 1);
 };
 
 } // namespace solfft

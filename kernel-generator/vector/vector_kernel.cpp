@@ -1,6 +1,8 @@
 #include "kernel-generator/vector/vector_kernel.h"
 
 #include "kernel-generator/global_access.h"
+#include "kernel-generator/prelude.h"
+#include "kernel-generator/user_code.h"
 #include "kernel-generator/vector/tile_writer.h"
 #include "kernel-generator/vector/vector_prelude.h"
 #include "support/arithmetic.h"
@@ -15,13 +17,6 @@
 namespace solfft {
 namespace {
 
-constexpr std::string_view buffers_text = R"(struct Buffers {
-    const void *in, *in_imag;
-    void *out, *out_imag, *between, *between_imag, *counters;
-    const char* tables;
-};
-)";
-
 /// Each pass has its own number of lanes, and so its own namespace. `body` is that of a function
 /// of the buffers, the scratch and `block`.
 std::string pass_source(std::string_view name, const VectorSchedule& plan, std::string_view from,
@@ -33,6 +28,7 @@ std::string pass_source(std::string_view name, const VectorSchedule& plan, std::
         "DEVICE void run(const Buffers& b, char* scratch, int block) {{\n"
         "    const {4} *const in = (const {4}*)b.{5}, *const in_imag = (const {4}*)b.{5}_imag;\n"
         "    {6} *const out = ({6}*)b.{7}, *const out_imag = ({6}*)b.{7}_imag;\n"
+        "    const real* const filter = (const real*)b.filter;\n"
         "    const char* const tables = b.tables;\n{8}}}\n}}\n",
         name, vector_prelude(plan.vectors.arithmetic(), plan.lanes.count, stored),
         unit.butterflies(), fmt::join(plan.schedule.widths, " x "), scalar_type(stored[0], unit),
@@ -60,10 +56,11 @@ Kernel assemble(Kernel kernel, std::span<const VectorSchedule> plans, std::strin
         for (const AxisTuning& axis : plan.tuned.tuning.axes)
             kernel.name += fmt::format("_{}", fmt::join(axis.factors, "x"));
     kernel.source = fmt::format(
-        "{}{}\nextern \"C\" void {}(const Buffers* given, char* scratch, int first, int end) {{\n"
+        "{}{}{}\nextern \"C\" void {}(const Buffers* given, char* scratch, int first, int end) {{\n"
         "    Buffers b = *given;\n{}"
         "    for (int block = first; block < end; ++block) {};\n}}\n",
-        buffers_text, kernel.source, kernel.name, setup, calls);
+        user_code(plans.front().vectors.load, plans.back().vectors.store, target.dialect),
+        arguments_prelude(), kernel.source, kernel.name, setup, calls);
     kernel.threads = std::min(useful_threads(plans, kernel.blocks), target.units);
     kernel.tables = unit.tables();
     return kernel;
@@ -76,13 +73,64 @@ std::vector<Prefetch> group_box(const Pass& pass, bool stores, const Index& grou
     const int64_t stride = port.strides[pass.outermost.value()];
     lengths[pass.outermost.value()] = 1;
     const int64_t scalars = span_bytes(port, lengths) / scalar_bytes(port.precision);
-    if (scalars > 4 * product(lengths)) return {};
+    if (scalars > 4 * product(lengths) || port.function) return {};
     const bool planar = port.imaginary == Imaginary::plane;
     const Port flat{port.precision, {1}, planar ? Imaginary::plane : Imaginary::absent};
     return {{fmt::format("({}*)b.{}", scalar_type(port.precision, unit), stores ? "out" : "in"),
              flat,
              group * stride,
              {std::min(scalars, stride)}}};
+}
+
+Kernel one_pass(const VectorSchedule& plan, const Target& target) {
+    Unit unit(plan.vectors.arithmetic(), target.dialect);
+    const Index block = Index::named("block", plan.schedule.blocks() - 1);
+    Lookahead lookahead;
+    if (plan.tuned.tuning.streaming) lookahead.boxes = next_tile(plan, block);
+    Code body;
+    write_tile(plan, block, lookahead, body, unit);
+    return assemble({.source = pass_source("pass", plan, "in", "out", body, unit),
+                     .blocks = plan.schedule.blocks(),
+                     .lds_bytes = plan.scratch_bytes()},
+                    {&plan, 1}, "", "pass::run(b, scratch, block)", target, unit);
+}
+
+Kernel passes_by_group(std::span<const VectorSchedule> plans, const Target& target) {
+    const Pass& first = plans.front().tuned.pass;
+    const int64_t groups = first.lengths[first.outermost.value()];
+    Unit unit(first.arithmetic(), target.dialect);
+    const Index group = Index::named("block", groups - 1);
+    std::string source;
+    std::vector<std::string> calls;
+    int64_t tiles = 0;
+    for (const VectorSchedule& plan : plans) {
+        const bool leads = &plan == &plans.front();
+        const bool ends = &plan == &plans.back();
+        const int64_t members = plan.schedule.blocks() / groups;
+        Lookahead lookahead{.part = Index::named("member", members - 1), .parts = members};
+        // The first pass fetches the group's output, and the last the next group's input.
+        if (plan.tuned.tuning.streaming && (leads || ends))
+            lookahead.boxes = leads ? group_box(plans.back().tuned.pass, true, group, unit)
+                                    : group_box(first, false, group + 1, unit);
+        Code body;
+        body.block(fmt::format("for (int member = 0; member < {}; ++member)", members), [&] {
+            write_tile(plan, group * members + lookahead.part, lookahead, body, unit);
+        });
+        const std::string name = fmt::format("pass{}", calls.size());
+        source +=
+            pass_source(name, plan, leads ? "in" : "between", ends ? "out" : "between", body, unit);
+        calls.push_back(name + "::run(b, scratch, block)");
+        tiles = std::max(tiles, round_up(plan.scratch_bytes(), cpu_line_bytes));
+    }
+
+    const int64_t plane =
+        std::max(group_bytes(first), group_bytes(plans[plans.size() - 2].tuned.pass));
+    const int planes = first.store.imaginary == Imaginary::plane ? 2 : 1;
+    return assemble({.source = source, .blocks = groups, .lds_bytes = tiles + planes * plane},
+                    plans,
+                    fmt::format("    b.between = scratch + {}, b.between_imag = scratch + {};\n",
+                                tiles, tiles + plane),
+                    fmt::to_string(fmt::join(calls, ", ")), target, unit);
 }
 
 } // namespace
@@ -107,56 +155,16 @@ int64_t group_bytes(const Pass& pass) {
     return round_up(span_bytes(pass.store, lengths), cpu_line_bytes);
 }
 
-Kernel generate_vector(const TunedPass& pass, const Target& target) {
-    const VectorSchedule plan({pass.pass, effective_tuning(pass.pass, pass.tuning, target)});
-    Unit unit(pass.pass.arithmetic(), target.dialect);
-    const Index block = Index::named("block", plan.schedule.blocks() - 1);
-    Lookahead lookahead;
-    if (pass.tuning.streaming) lookahead.boxes = next_tile(plan, block);
-    Code body;
-    write_tile(plan, block, lookahead, body, unit);
-    return assemble({.source = pass_source("pass", plan, "in", "out", body, unit),
-                     .blocks = plan.schedule.blocks(),
-                     .lds_bytes = plan.scratch_bytes()},
-                    {&plan, 1}, "", "pass::run(b, scratch, block)", target, unit);
-}
-
-Kernel generate_vector(TunedPass first, TunedPass second, const Target& target) {
-    const int loop = first.pass.outermost.value();
-    const int64_t groups = first.pass.lengths[loop];
-    first.pass.store.strides[loop] = second.pass.load.strides[loop] = 0;
-    const std::array plans{
-        VectorSchedule({first.pass, effective_tuning(first.pass, first.tuning, target)}),
-        VectorSchedule({second.pass, effective_tuning(second.pass, second.tuning, target)})};
-
-    Unit unit(first.pass.arithmetic(), target.dialect);
-    const Index group = Index::named("block", groups - 1);
-    std::string source;
-    for (const bool leads : {true, false}) {
-        const VectorSchedule& plan = plans[leads ? 0 : 1];
-        const int64_t members = plan.schedule.blocks() / groups;
-        Lookahead lookahead{.part = Index::named("member", members - 1), .parts = members};
-        // The first pass fetches the group's output, and the second the next group's input.
-        if (plan.tuned.tuning.streaming)
-            lookahead.boxes = leads ? group_box(second.pass, true, group, unit)
-                                    : group_box(first.pass, false, group + 1, unit);
-        Code body;
-        body.block(fmt::format("for (int member = 0; member < {}; ++member)", members), [&] {
-            write_tile(plan, group * members + lookahead.part, lookahead, body, unit);
-        });
-        source += leads ? pass_source("first_pass", plan, "in", "between", body, unit)
-                        : pass_source("second_pass", plan, "between", "out", body, unit);
+Kernel generate_vector(std::span<const TunedPass> passes, const Target& target) {
+    std::vector<VectorSchedule> plans;
+    for (const TunedPass& given : passes) {
+        TunedPass tuned{given.pass, effective_tuning(given.pass, given.tuning, target)};
+        // Scratch holds one group, so the array between passes does not step from one to the next.
+        if (&given != &passes.front()) tuned.pass.load.strides[tuned.pass.outermost.value()] = 0;
+        if (&given != &passes.back()) tuned.pass.store.strides[tuned.pass.outermost.value()] = 0;
+        plans.emplace_back(tuned);
     }
-
-    const int64_t tiles =
-        round_up(std::max(plans[0].scratch_bytes(), plans[1].scratch_bytes()), cpu_line_bytes);
-    const int64_t plane = group_bytes(first.pass);
-    const int planes = first.pass.store.imaginary == Imaginary::plane ? 2 : 1;
-    return assemble(
-        {.source = source, .blocks = groups, .lds_bytes = tiles + planes * plane}, plans,
-        fmt::format("    b.between = scratch + {}, b.between_imag = scratch + {};\n", tiles,
-                    tiles + plane),
-        "first_pass::run(b, scratch, block), second_pass::run(b, scratch, block)", target, unit);
+    return plans.size() == 1 ? one_pass(plans[0], target) : passes_by_group(plans, target);
 }
 
 } // namespace solfft

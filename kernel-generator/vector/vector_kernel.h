@@ -14,11 +14,9 @@ Tuning vector_tuning(Tuning tuning, Precision arithmetic, const Target& target);
 /// The bytes that one step of the outermost dimension spans in a pass's output.
 int64_t group_bytes(const Pass& pass);
 
-/// C++ for one pass. Kernel::threads is the most threads that its blocks are worth sharing among.
-Kernel generate_vector(const TunedPass& pass, const Target& target);
-
-/// The same for two passes that share a launch. A block takes one step of their outermost dimension
-/// through both, and keeps the array between them in its scratch.
-Kernel generate_vector(TunedPass first, TunedPass second, const Target& target);
+/// C++ for a launch. Kernel::threads is the most threads that its blocks are worth sharing among.
+/// If there are several passes, a block takes one step of their outermost dimension through all of
+/// them, and keeps the array between them in its scratch.
+Kernel generate_vector(std::span<const TunedPass> passes, const Target& target);
 
 } // namespace solfft

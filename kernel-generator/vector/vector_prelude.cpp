@@ -103,6 +103,7 @@ DEVICE cplx operator*(cplx a, cplx b) { return multiply_alternating(a.v, both_x(
 DEVICE cplx operator*(cplx a, const Entry& b) { return multiply_alternating(a.v, spread(b.x, b.x), swapped(a.v) * b.y); }
 DEVICE Turned times_i(cplx a) { return {swapped(a.v), spread(-1, 1)}; }
 DEVICE cplx conjugate(cplx a) { return a.v * spread(1, -1); }
+DEVICE cplx conjugate_if(bool flip, cplx a) { return flip ? conjugate(a) : a; }
 DEVICE cplx real_part(cplx a) { return joined(x_of(a.v), Part{}); }
 DEVICE real widen(real a) { return a; }
 DEVICE void narrow(real& to, real a) { to = a; }
@@ -121,6 +122,7 @@ template <bool complex> DEVICE void store_parts(real* x, real* y, int from, int 
     write(x, from, to, x_of(a.v));
     if (complex) write(y, from, to, y_of(a.v));
 }
+template <bool complex> DEVICE cplx load_same(const real* x, const real* y) { return {*x, complex ? *y : 0}; }
 template <bool complex, class T> DEVICE cplx load_each(const T* x, const T* y, long long step, int from, int to) {
     Vector a{};
     for (int i = from; i < to; ++i) {
@@ -135,6 +137,9 @@ template <bool complex, class T> DEVICE void store_each(T* x, T* y, long long st
         if (complex) narrow(y[i * step], a.v[2 * i + 1]);
     }
 }
+DEVICE cplx in_lane(int lane, Entry a) { return between<Vector>(2 * lane, 2 * lane + 2) ? spread(a.x, a.y) : Vector{}; }
+DEVICE cplx in_lane(int lane, real a) { return in_lane(lane, Entry{a, 0}); }
+DEVICE Entry of_lane(int lane, cplx a) { return {a.v[2 * lane], a.v[2 * lane + 1]}; }
 )";
 
 template <class Item>

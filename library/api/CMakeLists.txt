@@ -1,4 +1,4 @@
-add_library(solfft SHARED boundary.cpp description.cpp device.cpp plan.cpp run_check.cpp)
+add_library(solfft SHARED boundary.cpp description.cpp device.cpp plan.cpp request.cpp run_check.cpp)
 add_library(solfft::solfft ALIAS solfft)
 target_include_directories(solfft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/library/include>)
 target_compile_definitions(solfft PRIVATE SOLFFT_VERSION="${PROJECT_VERSION}")

@@ -1,26 +1,31 @@
 #include "api/description.h"
 
-#include "api/boundary.h"
+#include "api/request.h"
 
 using namespace solfft;
-
-std::vector<int64_t> solfft::read_array(const int64_t* values, std::string_view name, int count,
-                                        std::string_view count_name) {
-    // NumPy's limit. validate() has a lower one for the dimensions that are longer than 1.
-    constexpr int max_count = 64;
-    if (non_negative(count, count_name) == 0) return {};
-    if (count > max_count)
-        throw Error(Status::invalid_argument, "{} is {}, but it can be at most {}", count_name,
-                    count, max_count);
-    non_null(values, name);
-    return {values, values + count};
-}
 
 namespace {
 
 template <class Setter>
 solfft_status set(const char* function, solfft_description* description, Setter setter) noexcept {
     return guarded(function, [&] { setter(*non_null(description, "description")); });
+}
+
+std::vector<Range> read_ranges(int rank, const int64_t* firsts, const int64_t* counts) {
+    std::vector<Range> ranges;
+    for (const int64_t count : read_array(counts, "counts", rank, "rank")) {
+        if (count < 1)
+            throw Error(Status::invalid_argument, "counts[{}] is {}, but it must be at least 1",
+                        ranges.size(), count);
+        ranges.push_back({firsts != nullptr ? firsts[ranges.size()] : 0, count});
+    }
+    return ranges;
+}
+
+std::string read_source(const char* source) {
+    if (source != nullptr && *source == '\0')
+        throw Error(Status::invalid_argument, "source is empty; pass null for no function");
+    return source != nullptr ? source : "";
 }
 
 } // namespace
@@ -108,4 +113,67 @@ solfft_status solfft_description_set_device(solfft_description* description,
                                             const solfft_device* device) {
     return set(__func__, description,
                [&](solfft_description& d) { d.device = device ? device->device : nullptr; });
+}
+
+solfft_status solfft_description_set_input_range(solfft_description* description, int rank,
+                                                 const int64_t* firsts, const int64_t* counts) {
+    return set(__func__, description,
+               [&](solfft_description& d) { d.input_ranges = read_ranges(rank, firsts, counts); });
+}
+
+solfft_status solfft_description_set_output_range(solfft_description* description, int rank,
+                                                  const int64_t* firsts, const int64_t* counts) {
+    return set(__func__, description,
+               [&](solfft_description& d) { d.output_ranges = read_ranges(rank, firsts, counts); });
+}
+
+solfft_status solfft_description_set_axis_kinds(solfft_description* description, int rank,
+                                                const solfft_kind* kinds) {
+    return set(__func__, description, [&](solfft_description& d) {
+        std::vector<Symmetry> symmetries;
+        for (const solfft_kind kind : read_array(kinds, "kinds", rank, "rank"))
+            symmetries.push_back(kind_of(kind).symmetry);
+        d.symmetries = std::move(symmetries);
+    });
+}
+
+solfft_status solfft_description_set_orthogonal(solfft_description* description, int orthogonal) {
+    return set(__func__, description,
+               [&](solfft_description& d) { d.problem.orthogonal = orthogonal != 0; });
+}
+
+solfft_status solfft_description_set_mode(solfft_description* description, solfft_mode mode) {
+    return set(__func__, description, [&](solfft_description& d) {
+        d.mode = meaning_of(mode, "mode", {Mode::circular, Mode::full, Mode::same, Mode::valid});
+    });
+}
+
+solfft_status solfft_description_set_filter(solfft_description* description,
+                                            solfft_filter_form form, int rank,
+                                            const int64_t* lengths) {
+    return set(__func__, description, [&](solfft_description& d) {
+        using enum FilterForm;
+        std::tie(d.problem.filter, d.taps) =
+            std::pair(meaning_of(form, "form", {samples, spectrum, real_spectrum}),
+                      read_array(lengths, "lengths", rank, "rank"));
+    });
+}
+
+solfft_status solfft_description_set_filter_distances(solfft_description* description, int count,
+                                                      const int64_t* distances) {
+    return set(__func__, description, [&](solfft_description& d) {
+        d.filter_distances = read_array(distances, "distances", count, "count");
+    });
+}
+
+solfft_status solfft_description_set_load_function(solfft_description* description,
+                                                   const char* source) {
+    return set(__func__, description,
+               [&](solfft_description& d) { d.problem.load_function = read_source(source); });
+}
+
+solfft_status solfft_description_set_store_function(solfft_description* description,
+                                                    const char* source) {
+    return set(__func__, description,
+               [&](solfft_description& d) { d.problem.store_function = read_source(source); });
 }

@@ -8,8 +8,7 @@ namespace solfft {
 namespace {
 
 /// Input elements may repeat, so counting them is not enough.
-bool is_solid(const Problem& problem, Side side) {
-    std::vector<Extent> dims = extents(problem, side);
+bool is_solid(std::vector<Extent> dims) {
     std::ranges::sort(dims, {}, &Extent::stride);
     int64_t covered = 1;
     for (const auto [n, stride] : dims) {
@@ -24,34 +23,43 @@ bool is_solid(const Problem& problem, Side side) {
 RunCheck::RunCheck(const Plan& plan) : in_place_(plan.problem.in_place) {
     const Problem& problem = plan.problem;
     const auto array = [&](const char* name, Side side, bool needed) {
+        // What a function makes of its pointer is the user's business.
+        const bool plain =
+            (side == Side::input ? problem.load_function : problem.store_function).empty();
         return Array{.name = name,
                      .needed = needed,
                      .written = side == Side::output || problem.may_overwrite_input,
                      .bytes = span_bytes(problem, side),
-                     .alignment = scalar_bytes(problem.precision),
-                     .solid = is_solid(problem, side)};
+                     .alignment = plain ? scalar_bytes(problem.precision) : 1,
+                     .solid = plain && is_solid(extents(problem, side)),
+                     .optional = !plain && !problem.in_place};
     };
     arrays_ = {array("input", Side::input, true),
                array("input_imag", Side::input, problem.planar_input),
                array("output", Side::output, true),
                array("output_imag", Side::output, problem.planar_output),
-               {"work", plan.work_bytes > 0, true, plan.work_bytes, 16, true}};
+               {"filter", is_convolution(problem), false, filter_bytes(problem),
+                scalar_bytes(arithmetic_of(problem.precision)), is_solid(filter_extents(problem))},
+               {"work", plan.work_bytes > 0, true, plan.work_bytes, 16, true, true}};
 }
 
 void RunCheck::operator()(const solfft_arguments& arguments) const {
     if (arrays_[output].bytes == 0) return; // a batch of 0
     const auto address = [](const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
-    Addresses addresses = {address(arguments.input), address(arguments.input_imag),
-                           address(arguments.output), address(arguments.output_imag),
-                           arrays_[work].needed ? address(arguments.work) : 0};
+    Addresses addresses = {
+        address(arguments.input),  address(arguments.input_imag),
+        address(arguments.output), address(arguments.output_imag),
+        address(arguments.filter), arrays_[work].needed ? address(arguments.work) : 0};
     for (int i = 0; i < count; ++i) {
         const Array& array = arrays_[i];
-        if (i != work && array.needed && addresses[i] == 0)
+        if (array.needed && !array.optional && addresses[i] == 0)
             throw Error(Status::invalid_argument, "{} is null{}", array.name,
-                        i == input || i == output ? "" : "; planar data needs solfft_execute_with");
+                        i == input || i == output ? ""
+                        : i == filter             ? "; a convolution needs solfft_execute_with"
+                                                  : "; planar data needs solfft_execute_with");
         if (!array.needed && addresses[i] != 0)
-            throw Error(Status::invalid_argument, "{} is given, but that side is not planar",
-                        array.name);
+            throw Error(Status::invalid_argument, "{} is given, but {}", array.name,
+                        i == filter ? "the plan is not a convolution" : "that side is not planar");
         if ((addresses[i] & (array.alignment - 1)) != 0)
             throw Error(Status::invalid_argument, "{} is at {:#x}, but must be aligned to {} bytes",
                         array.name, addresses[i], array.alignment);

@@ -21,9 +21,10 @@ private:
         const char* name;
         bool needed, written;
         int64_t bytes, alignment;
-        bool solid; ///< it has no gaps, in which another array could lie
+        bool solid;            ///< it has no gaps, in which another array could lie
+        bool optional = false; ///< it may be null even so
     };
-    enum Index { input, input_imag, output, output_imag, work, count };
+    enum Index { input, input_imag, output, output_imag, filter, work, count };
     using Addresses = std::array<uintptr_t, count>;
 
     void check_apart(const Addresses& addresses) const;

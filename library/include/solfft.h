@@ -47,6 +47,21 @@ typedef enum SOLFFT_ENUM_BASE {
     SOLFFT_C2C_BACKWARD = 1, /**< exp(+2 pi i j k / n) */
     SOLFFT_R2C = 2,          /**< forward; the last axis of the output has n / 2 + 1 elements */
     SOLFFT_C2R = 3,          /**< backward; the lengths are those of the real output */
+    /* Real to real, along every axis, as FFTW defines them. */
+    SOLFFT_DCT_I = 4,    /**< REDFT00; every length must be at least 2 */
+    SOLFFT_DCT_II = 5,   /**< REDFT10 */
+    SOLFFT_DCT_III = 6,  /**< REDFT01 */
+    SOLFFT_DCT_IV = 7,   /**< REDFT11 */
+    SOLFFT_DST_I = 8,    /**< RODFT00 */
+    SOLFFT_DST_II = 9,   /**< RODFT10 */
+    SOLFFT_DST_III = 10, /**< RODFT01 */
+    SOLFFT_DST_IV = 11,  /**< RODFT11 */
+    /* These are the sums themselves, with no factor of n. The lengths are those of the input x, and
+     * each run takes the filter h. */
+    SOLFFT_COMPLEX_CONVOLUTION = 12, /**< y[k] = sum of x[k - j] h[j] */
+    SOLFFT_REAL_CONVOLUTION = 13,
+    SOLFFT_COMPLEX_CORRELATION = 14, /**< y[k] = sum of x[k + j] conj(h[j]) */
+    SOLFFT_REAL_CORRELATION = 15,
 } solfft_kind;
 
 /** How numbers are stored. The 16-bit formats are computed in single precision. */
@@ -59,13 +74,14 @@ typedef enum SOLFFT_ENUM_BASE {
 
 typedef enum SOLFFT_ENUM_BASE {
     SOLFFT_OUT_OF_PLACE = 0,
-    SOLFFT_IN_PLACE = 1, /**< packed real rows are padded to 2 (n / 2 + 1) numbers */
+    SOLFFT_IN_PLACE = 1, /**< packed rows of r2c and c2r are padded to 2 (n / 2 + 1) reals */
 } solfft_placement;
 
 typedef enum SOLFFT_ENUM_BASE {
     SOLFFT_BUFFER_INPUT = 0,
     SOLFFT_BUFFER_OUTPUT = 1,
     SOLFFT_BUFFER_WORK = 2,
+    SOLFFT_BUFFER_FILTER = 3,
 } solfft_buffer;
 
 typedef struct solfft_plan solfft_plan;
@@ -109,9 +125,12 @@ typedef struct solfft_arguments {
     void* work; /**< aligned to 16 bytes and used by one run at a time; null for the plan's own */
     int64_t work_bytes;
     void* stream;
+    const void* filter; /**< of a convolution or a correlation */
+    void* load_user;    /**< passed as it is to the load function */
+    void* store_user;
 } solfft_arguments;
 
-/** solfft_execute for planar data, or with the caller's work buffer. */
+/** solfft_execute with planar data, the caller's work buffer, a filter or user pointers. */
 SOLFFT_API solfft_status solfft_execute_with(const solfft_plan* plan,
                                              const solfft_arguments* arguments);
 
@@ -119,6 +138,10 @@ SOLFFT_API solfft_status solfft_execute_with(const solfft_plan* plan,
  * both input and output. Most plans need no work buffer. */
 SOLFFT_API solfft_status solfft_plan_bytes(const solfft_plan* plan, solfft_buffer buffer,
                                            int64_t* bytes);
+
+/** The `rank` lengths that are transformed. They are those given, except in a linear convolution,
+ * which pads them. A filter's spectrum has these lengths. */
+SOLFFT_API solfft_status solfft_plan_lengths(const solfft_plan* plan, int rank, int64_t* lengths);
 
 /** For people: where the plan came from, its tree and its kernels. It lasts as long as the plan. */
 SOLFFT_API solfft_status solfft_plan_explain(const solfft_plan* plan, const char** text);
@@ -187,6 +210,84 @@ SOLFFT_API solfft_status solfft_description_set_map(solfft_description* descript
 
 SOLFFT_API solfft_status solfft_description_set_device(solfft_description* description,
                                                        const solfft_device* device);
+
+/* ---- Descriptions: the work around a transform, which is fused into it ---- */
+
+/** The input holds only `counts[i]` elements of each axis, from `firsts[i]`. The rest are zeros,
+ * which are not read and take no room. `firsts` may be null for 0. A range may go round the end of
+ * an axis that is not halved, as from -3, and is then stored in rising order: 0, 1, 2, -3, -2, -1.
+ * A rank of 0 restores the default, which is the whole of each axis. */
+SOLFFT_API solfft_status solfft_description_set_input_range(solfft_description* description,
+                                                            int rank, const int64_t* firsts,
+                                                            const int64_t* counts);
+
+/** The same for the output: the rest of the result is not written. */
+SOLFFT_API solfft_status solfft_description_set_output_range(solfft_description* description,
+                                                             int rank, const int64_t* firsts,
+                                                             const int64_t* counts);
+
+/** A DCT or DST for each axis, in place of the plan's, which must be one of them too. A rank of 0
+ * restores the default. */
+SOLFFT_API solfft_status solfft_description_set_axis_kinds(solfft_description* description,
+                                                           int rank, const solfft_kind* kinds);
+
+/** If not 0, a DCT or DST weighs its end points by sqrt(2), as SciPy's orthogonalize does. Its
+ * matrix is then orthogonal, up to a scale. */
+SOLFFT_API solfft_status solfft_description_set_orthogonal(solfft_description* description,
+                                                           int orthogonal);
+
+/** The part of a convolution that is wanted, for n inputs and m samples of the filter. All but the
+ * first are linear, and as in SciPy. They set the ranges themselves. */
+typedef enum SOLFFT_ENUM_BASE {
+    SOLFFT_MODE_CIRCULAR = 0, /**< n outputs; m is at most n */
+    SOLFFT_MODE_FULL = 1,     /**< n + m - 1; a correlation's first is that of k = 1 - m */
+    SOLFFT_MODE_SAME = 2,     /**< the n of those from (m - 1) / 2 */
+    SOLFFT_MODE_VALID = 3,    /**< the n - m + 1 of those from m - 1; m is at most n */
+} solfft_mode;
+
+SOLFFT_API solfft_status solfft_description_set_mode(solfft_description* description,
+                                                     solfft_mode mode);
+
+/** A filter is packed and interleaved. With 16-bit data it is in single precision. */
+typedef enum SOLFFT_ENUM_BASE {
+    SOLFFT_FILTER_SAMPLES = 0,  /**< real or complex like the input; each run transforms them */
+    SOLFFT_FILTER_SPECTRUM = 1, /**< as SOLFFT_C2C_FORWARD or SOLFFT_R2C makes it of them */
+    SOLFFT_FILTER_REAL_SPECTRUM = 2, /**< the same, with a real number for each element */
+} solfft_filter_form;
+
+/** `lengths` count the filter's samples, whatever its form. With a rank of 0 they are the input's.
+ * The default is that, as samples. */
+SOLFFT_API solfft_status solfft_description_set_filter(solfft_description* description,
+                                                       solfft_filter_form form, int rank,
+                                                       const int64_t* lengths);
+
+/** The elements from one filter to the next: along the batch, and then along each further loop.
+ * With 0, which is the default for those not given, the loop shares one filter. */
+SOLFFT_API solfft_status solfft_description_set_filter_distances(solfft_description* description,
+                                                                 int count,
+                                                                 const int64_t* distances);
+
+/** Source text, with no #include, that is compiled into the first pass and does its reading:
+ *
+ *     __device__ real load(const void* input, element at, void* user) { ... }
+ *
+ * For a complex input it returns `complex`, which has the members x and y. `real` is float, or
+ * double in a plan of that precision. `at` has three long long members: the element's `offset` by
+ * the layout, its `index` in one packed transform, and the number of its `batch`. The function is
+ * never called for a declared zero, and may be called more than once for any other element. If it
+ * does not compile, planning returns SOLFFT_COMPILE_FAILED with the compiler's message. Null
+ * restores the default. */
+SOLFFT_API solfft_status solfft_description_set_load_function(solfft_description* description,
+                                                              const char* source);
+
+/** The same for the last pass. It is called exactly once for each element of the output:
+ *
+ *     __device__ void store(void* output, element at, complex value, void* user) { ... }
+ *
+ * Either array may then hold any type. In place, though, each function may touch only the bytes
+ * that its element would have without it. */
+SOLFFT_API solfft_status solfft_description_set_store_function(solfft_description* description,
+                                                               const char* source);
 
 /* ---- Devices. Wherever one is asked for, null means the default device. ---- */
 

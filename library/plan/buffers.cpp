@@ -1,12 +1,38 @@
 #include "plan/buffers.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace solfft {
 
+namespace {
+
+/// Restates a port as a plain one over the same scalars, real wherever that can be. False if a
+/// window reaches from one tile into another's part of the array.
+bool make_plain(Port& port, std::vector<int64_t>& lengths, const std::vector<bool>& transformed) {
+    const bool real = is_real_array(port);
+    for (const Window& window : std::exchange(port.windows, {})) {
+        const std::optional<int> dim = whole_dim(window);
+        if (!dim || (!transformed[*dim] && lengths[*dim] > 1)) return false;
+        lengths[*dim] = window.count;
+        port.strides[*dim] /= window.index[*dim];
+    }
+    if (real) port.imaginary = Imaginary::absent;
+    for (size_t dim = 0; dim < lengths.size() && port.imaginary == Imaginary::offset; ++dim)
+        if (transformed[dim] && port.strides[dim] == 2 * port.imaginary_offset) {
+            lengths[dim] *= 2;
+            port.strides[dim] /= 2;
+            port.imaginary = Imaginary::absent;
+        }
+    if (port.imaginary == Imaginary::absent) port.imaginary_offset = 0;
+    return true;
+}
+
+} // namespace
+
 bool is_safe_in_place(const Pass& pass) {
-    const Port& load = pass.load;
-    const Port& store = pass.store;
+    Port load = pass.load;
+    Port store = pass.store;
     if (load.bound || load.fold || store.bound || store.fold || load.precision != store.precision ||
         (load.imaginary == Imaginary::plane) != (store.imaginary == Imaginary::plane))
         return false;
@@ -15,6 +41,9 @@ bool is_safe_in_place(const Pass& pass) {
     const std::vector<bool> transformed = transformed_dims(pass);
     std::vector<int64_t> loaded = pass.lengths;
     std::vector<int64_t> stored = stored_lengths(pass);
+    if ((!load.windows.empty() || !store.windows.empty()) &&
+        !(make_plain(load, loaded, transformed) && make_plain(store, stored, transformed)))
+        return false;
     std::vector<Extent> fixed;
     bool moves =
         load.imaginary != store.imaginary || load.imaginary_offset != store.imaginary_offset;

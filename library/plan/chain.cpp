@@ -12,6 +12,24 @@ namespace {
 
 constexpr int64_t scratch_alignment = 256;
 
+/// Puts a cut's passes into one launch.
+void share_launch(std::span<Link> links, int64_t lag_bytes) {
+    const Pass& pass = links.front().tuned.pass;
+    const int loop = pass.outermost.value();
+    const int64_t groups = pass.lengths[loop];
+    const int64_t scalar = scalar_bytes(pass.arithmetic());
+    const int64_t group_bytes = product(stored_lengths(pass)) / groups * 2 * scalar;
+    Pipeline pipeline{.lag = std::max<int64_t>(1, (lag_bytes + group_bytes / 2) / group_bytes)};
+    const Array& between = links.front().stored;
+    const bool groups_are_apart = between.home == Array::Home::temporary &&
+                                  pass.store.strides[loop] * scalar * groups == between.bytes;
+    if (const int64_t ring = std::ssize(links) * pipeline.lag + 1;
+        groups_are_apart && ring < groups)
+        pipeline.ring = ring;
+    for (Link& link : links.first(links.size() - 1))
+        link.pipeline = pipeline;
+}
+
 void unfold(const Task& task, const Recipe& recipe, std::vector<Link>& links) {
     const std::vector<Task> tasks = apply_rule(task, recipe.rule);
     if (tasks.size() != recipe.children.size())
@@ -23,21 +41,9 @@ void unfold(const Task& task, const Recipe& recipe, std::vector<Link>& links) {
     const size_t first = links.size();
     for (size_t child = 0; child < tasks.size(); ++child)
         unfold(tasks[child], recipe.children[child], links);
-
-    const auto* cut = std::get_if<Cut>(&recipe.rule);
-    if (const auto loop = cut ? tasks[0].outermost : std::nullopt;
-        loop && links.size() == first + 2) {
-        const Pass& pass = links[first].tuned.pass;
-        const int64_t group_bytes = product(stored_lengths(pass)) / pass.lengths[*loop] * 2 *
-                                    scalar_bytes(pass.arithmetic());
-        Pipeline& pipeline = links[first].pipeline;
-        pipeline.lag = std::max<int64_t>(1, (cut->lag_bytes + group_bytes / 2) / group_bytes);
-        const bool groups_are_apart =
-            links[first].stored.home == Array::Home::temporary &&
-            pass.store.strides[*loop] * scalar_bytes(pass.arithmetic()) == group_bytes;
-        if (groups_are_apart && 2 * pipeline.lag + 1 < pass.lengths[*loop])
-            pipeline.ring = 2 * pipeline.lag + 1;
-    }
+    if (const auto* cut = std::get_if<Cut>(&recipe.rule);
+        cut != nullptr && tasks[0].outermost && links.size() == first + tasks.size())
+        share_launch(std::span(links).subspan(first), cut->lag_bytes);
 }
 
 /// The bytes at the start of the output that a temporary may use: all of them if it has no gaps.
@@ -49,7 +55,8 @@ int64_t spare_output_bytes(const Problem& problem) {
         bytes *= extent.n;
     // A 16-bit array need not be aligned for the floats of a temporary.
     const bool usable = problem.precision == arithmetic_of(problem.precision) &&
-                        bytes == span_bytes(problem, side) && nests(extents(problem, side), 1);
+                        bytes == span_bytes(problem, side) && nests(extents(problem, side), 1) &&
+                        problem.store_function.empty();
     return usable ? bytes : 0;
 }
 
@@ -66,49 +73,71 @@ std::optional<Route> find_route(const Problem& problem, const std::vector<Link>&
                                   : stored.bytes;
         const bool is_spare =
             stored.home == Array::Home::temporary && bytes <= spare_bytes && !stores_ring;
-        needs.push_back(
-            {.safe_in_place = !loads_ring && !stores_ring && is_safe_in_place(tuned.pass),
-             .fits_output = stored.home == Array::Home::output || is_spare,
-             .fits_input = stored.home == Array::Home::input,
-             .bytes = (store.imaginary == Imaginary::plane ? 2 : 1) *
-                      round_up(bytes, scratch_alignment)});
+        needs.push_back({.safe_in_place = loads_ring == stores_ring && is_safe_in_place(tuned.pass),
+                         .fits_output = stored.home == Array::Home::output || is_spare,
+                         .fits_input = stored.home == Array::Home::input,
+                         .bytes = (store.imaginary == Imaginary::plane ? 2 : 1) *
+                                  round_up(bytes, scratch_alignment)});
         loads_ring = stores_ring;
     }
     return assign_buffers(needs, problem.in_place ? Buffer::output : Buffer::input);
 }
 
-/// In one launch, the second pass of a group runs while the first is at work on later groups. So
-/// wherever the two use one buffer, each group must keep to its own part of it.
-bool can_share_launch(const TunedPass& first, const TunedPass& second, bool ends_where_it_starts) {
-    const int loop = first.pass.outermost.value();
-    const auto agree = [&](const Port& a, std::vector<int64_t> a_lengths, const Port& b,
-                           std::vector<int64_t> b_lengths) {
-        if (a.strides == b.strides && a.precision == b.precision && a.imaginary == b.imaginary &&
-            a.imaginary_offset == b.imaginary_offset)
-            return true;
-        const int64_t stride = a.strides[loop] * scalar_bytes(a.precision);
-        a_lengths[loop] = b_lengths[loop] = 1;
-        return stride == b.strides[loop] * scalar_bytes(b.precision) &&
-               std::max(span_bytes(a, a_lengths), span_bytes(b, b_lengths)) <= stride;
-    };
-    return first.tuning.threads == second.tuning.threads &&
-           (!ends_where_it_starts || agree(first.pass.load, first.pass.lengths, second.pass.store,
-                                           stored_lengths(second.pass)));
+/// An array as a pass sees it.
+struct View {
+    const Port& port;
+    std::vector<int64_t> lengths;
+};
+
+/// Whether each group keeps to the same part of a buffer in both.
+bool agree(View a, View b, int loop) {
+    if (a.port.strides == b.port.strides && a.port.precision == b.port.precision &&
+        a.port.imaginary == b.port.imaginary && a.port.imaginary_offset == b.port.imaginary_offset)
+        return true;
+    const int64_t stride = a.port.strides[loop] * scalar_bytes(a.port.precision);
+    a.lengths[loop] = b.lengths[loop] = 1;
+    return stride == b.port.strides[loop] * scalar_bytes(b.port.precision) &&
+           std::max(span_bytes(a.port, a.lengths), span_bytes(b.port, b.lengths)) <= stride;
 }
 
-/// Gives two passes that cannot share their launch one each. False if there were none.
-bool separate_unsafe_launch(std::vector<Link>& links, const Route& route) {
-    for (size_t i = 0; i < links.size(); ++i)
-        if (links[i].pipeline.lag > 0 &&
-            !can_share_launch(links[i].tuned, links[i + 1].tuned,
-                              route.buffers[i] == route.buffers[i + 2])) {
-            links[i].pipeline = {};
-            return true;
-        }
+/// In one launch, a later pass of a group runs while an earlier one is at work on later groups. So
+/// wherever two use one buffer, each group must keep to its own part of it.
+bool can_share_launch(std::span<const Link> links, std::span<const Buffer> buffers) {
+    for (size_t later = 1; later < links.size(); ++later) {
+        const auto& [pass, tuning] = links[later].tuned;
+        if (tuning.threads != links[0].tuned.tuning.threads || buffers[later] != buffers[1])
+            return false;
+        for (size_t earlier = 0; earlier < later; ++earlier)
+            if (const Pass& other = links[earlier].tuned.pass;
+                buffers[earlier] == buffers[later + 1] &&
+                !agree({other.load, other.lengths}, {pass.store, stored_lengths(pass)},
+                       pass.outermost.value()))
+                return false;
+    }
+    return true;
+}
+
+/// Gives passes that cannot share their launch one each. False if there were none.
+bool separate_unsafe_launch(std::span<Link> links, const Route& route) {
+    for (size_t first = 0, count = 0; first < links.size(); first += count) {
+        count = passes_in_launch(links.subspan(first));
+        if (can_share_launch(links.subspan(first, count), std::span(route.buffers).subspan(first)))
+            continue;
+        for (Link& link : links.subspan(first, count))
+            link.pipeline = {};
+        return true;
+    }
     return false;
 }
 
 } // namespace
+
+size_t passes_in_launch(std::span<const Link> links) {
+    size_t count = 1;
+    while (links[count - 1].pipeline.lag > 0)
+        ++count;
+    return count;
+}
 
 Chain make_chain(const Problem& problem, const Recipe& recipe) {
     std::vector<Link> links;

@@ -19,6 +19,9 @@ struct Chain {
     Route route;
 };
 
+/// How many of these, from the first, share a launch.
+size_t passes_in_launch(std::span<const Link> links);
+
 /// `problem` must be canonical and not empty.
 Chain make_chain(const Problem& problem, const Recipe& recipe);
 

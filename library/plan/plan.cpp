@@ -33,22 +33,21 @@ Plan build_plan(const Problem& problem, const Recipe& recipe, const Target& targ
     const Chain chain = make_chain(plan.problem, recipe);
     plan.work_bytes = chain.route.total_bytes();
     for (size_t next = 0; next < chain.links.size();) {
+        const std::span<const Link> rest = std::span(chain.links).subspan(next);
         Launch& launch = plan.launches.emplace_back();
+        for (const Link& link : rest.first(passes_in_launch(rest))) {
+            const auto& [pass, tuning] = link.tuned;
+            launch.passes.push_back({pass, effective_tuning(pass, tuning, target)});
+        }
+        launch.kernel = generate(launch.passes, rest[0].pipeline, target);
         std::tie(launch.in, launch.in_imag) = operands(chain, next);
-        const Link& link = chain.links[next++];
-        launch.passes = {link.tuned};
-        if (link.pipeline.lag > 0) {
-            std::tie(launch.between, launch.between_imag) = operands(chain, next);
-            launch.passes.push_back(chain.links[next++].tuned);
-            launch.kernel = generate(launch.passes[0], launch.passes[1], link.pipeline, target);
+        if (launch.passes.size() > 1) {
+            std::tie(launch.between, launch.between_imag) = operands(chain, next + 1);
             launch.counters = {Operand::Base::work, plan.work_bytes};
             plan.work_bytes += round_up(launch.kernel.counter_bytes, 16);
-        } else {
-            launch.kernel = generate(link.tuned, target);
         }
-        std::tie(launch.out, launch.out_imag) = operands(chain, next);
-        for (auto& [pass, tuning] : launch.passes)
-            tuning = effective_tuning(pass, tuning, target);
+        std::tie(launch.out, launch.out_imag) = operands(chain, next += launch.passes.size());
+        launch.filter = {Operand::Base::filter};
     }
     return plan;
 }

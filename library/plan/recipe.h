@@ -9,7 +9,8 @@
 
 namespace solfft {
 
-/// Does the work in two parts, with an array between them. Two children; three in a convolution.
+/// Does the work in two parts, with an array between them. Two children. A convolution has three:
+/// the transform of the first part, the convolution of the second, and the inverse of the first.
 ///
 /// Axes are numbered as in the canonical problem, from 0, and keep their numbers all the way down
 /// the tree. A split axis keeps its number for the part that is `split_length` long. The other part
@@ -28,8 +29,8 @@ struct Cut {
     /// is laid out like the output, and usually is the output; in c2r, like the input.
     std::vector<int> order;
     bool late_twiddle = false; ///< the second child starts with the twiddle; else the first ends so
-    /// If positive, and both children are single passes with as many threads, they share a launch
-    /// in which the second trails the first by about this many bytes and so reads from L2.
+    /// If positive, and all children are single passes with as many threads, they share a launch
+    /// in which each trails the one before by about this many bytes and so reads from L2.
     int64_t lag_bytes = 0;
     auto operator<=>(const Cut&) const = default;
 };
@@ -46,8 +47,7 @@ struct AsComplex {
 };
 
 /// The only axis left, of any length n, as a convolution of length `padded`, at least 2n - 1, over
-/// several passes. One child. A Cut of that convolution has three children: the forward transform
-/// of p, the convolution of q, and the backward transform of p.
+/// several passes. One child.
 struct Bluestein {
     int64_t padded;
     auto operator<=>(const Bluestein&) const = default;

@@ -1,5 +1,6 @@
 #include "plan/single_pass.h"
 
+#include "plan/windows.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
 
@@ -23,32 +24,28 @@ int64_t checked_product(const std::vector<int>& factors) {
     return length;
 }
 
-/// The way back takes the factors in reverse, which undoes the forward transform's digit reversal.
 void append_convolution(std::vector<Stage>& stages, int dim, const AxisTuning& tuning,
                         Stage product) {
     stages.emplace_back(Transform{dim, Sign::forward, tuning.factors, tuning.threads});
     stages.push_back(std::move(product));
-    stages.emplace_back(Transform{
-        dim, Sign::backward, {tuning.factors.rbegin(), tuning.factors.rend()}, tuning.threads});
+    stages.emplace_back(Transform{dim, Sign::backward, tuning.factors, tuning.threads});
 }
 
 /// The complex DFT of length n, by the algorithm that the factors are those of.
-void append_dft(std::vector<Stage>& stages, const Task& task, int dim, int64_t n,
+void append_dft(std::vector<Stage>& stages, const Task& task, int dim, int64_t n, Sign sign,
                 const AxisTuning& tuning) {
     const int64_t length = checked_product(tuning.factors);
-    if (task.filter && length == n) {
-        append_convolution(stages, dim, tuning, *task.filter);
-    } else if (length == n) {
-        if (n > 1) stages.emplace_back(Transform{dim, task.sign, tuning.factors, tuning.threads});
-    } else if (!task.filter && length == n - 1 && n > 2 && is_prime(n) && task.axes.size() == 1) {
+    if (length == n) {
+        if (n > 1) stages.emplace_back(Transform{dim, sign, tuning.factors, tuning.threads});
+    } else if (length == n - 1 && n > 2 && is_prime(n) && task.axes.size() == 1 && !task.filter) {
         stages.emplace_back(Permute{dim, {n, false}});
-        append_convolution(stages, dim, tuning, RaderProduct{dim, {n, task.sign}});
+        append_convolution(stages, dim, tuning, RaderProduct{dim, {n, sign}});
         stages.emplace_back(Permute{dim, {n, true}});
-    } else if (!task.filter && length >= 2 * n - 1 && n > 1) {
-        const Multiply chirp{Chirp{n, task.sign, length}, task.unit(dim)};
+    } else if (length >= 2 * n - 1 && n > 1) {
+        const Multiply chirp{Chirp{n, sign, length}, task.unit(dim)};
         stages.insert(stages.end(), {Resize{dim, length}, chirp});
         append_convolution(stages, dim, tuning,
-                           Multiply{ChirpSpectrum{n, task.sign, length}, task.unit(dim)});
+                           Multiply{ChirpSpectrum{n, sign, length}, task.unit(dim)});
         stages.insert(stages.end(), {chirp, Resize{dim, n}});
     } else {
         throw Error(Status::unsupported, "factors [{}] multiply to {}, but the length is {}",
@@ -58,25 +55,38 @@ void append_dft(std::vector<Stage>& stages, const Task& task, int dim, int64_t n
 
 /// An even length is transformed as pairs. An odd one is transformed with zero imaginary parts,
 /// which costs arithmetic but no traffic.
-void append_real_dft(Pass& pass, const Task& task, const AxisTuning& tuning) {
+void append_real_dft(Pass& pass, const Task& task, Sign sign, const AxisTuning& tuning) {
     const int dim = task.axes[0];
     const int64_t n = transformed_length(task, 0);
     const bool paired = n != task.lengths[dim];
-    if (task.work == Task::Work::r2c) {
+    if (sign == Sign::forward) {
         pass.lengths[dim] = n;
-        append_dft(pass.stages, task, dim, n, tuning);
+        append_dft(pass.stages, task, dim, n, sign, tuning);
         if (paired) {
-            pass.load = as_pairs(pass.load, dim);
+            pass.load = as_pairs(pass.load, dim, 2 * n);
             pass.stages.emplace_back(Mirror{dim, Mirror::Kind::separate, n});
         } else {
             pass.stages.emplace_back(Resize{dim, n / 2 + 1});
         }
     } else {
-        if (paired) pass.store = as_pairs(pass.store, dim);
+        if (paired) pass.store = as_pairs(pass.store, dim, 2 * n);
         if (n > 2 || paired)
             pass.stages.emplace_back(
                 Mirror{dim, paired ? Mirror::Kind::combine : Mirror::Kind::unfold, n});
-        append_dft(pass.stages, task, dim, n, tuning);
+        append_dft(pass.stages, task, dim, n, sign, tuning);
+    }
+}
+
+/// Every axis in turn. A way back ends with the halved axis, and retraces a convolution's steps.
+void append_axes(Pass& pass, const Task& task, const std::vector<AxisTuning>& axes, Sign sign) {
+    const bool goes_back = sign == Sign::backward && (task.is_halved() || task.filter);
+    for (size_t step = 0; step < axes.size(); ++step) {
+        const size_t position = goes_back ? axes.size() - 1 - step : step;
+        if (task.is_halved() && position == 0)
+            append_real_dft(pass, task, sign, axes[0]);
+        else
+            append_dft(pass.stages, task, task.axes[position], transformed_length(task, position),
+                       sign, axes[position]);
     }
 }
 
@@ -84,7 +94,7 @@ void append_real_dft(Pass& pass, const Task& task, const AxisTuning& tuning) {
 
 int64_t transformed_length(const Task& task, size_t position) {
     const int64_t n = task.lengths[task.axes[position]];
-    return task.is_real() && position == 0 && n % 2 == 0 && n > 2 ? n / 2 : n;
+    return task.is_halved() && position == 0 && n % 2 == 0 && n > 2 ? n / 2 : n;
 }
 
 Pass single_pass(const Task& task, const std::vector<AxisTuning>& axes) {
@@ -92,14 +102,13 @@ Pass single_pass(const Task& task, const std::vector<AxisTuning>& axes) {
         throw Error(Status::unsupported,
                     "a kernel has factors for {} axes, but its place in the plan has {}",
                     axes.size(), task.axes.size());
+    if (task.kind == Kind::r2r)
+        throw Error(Status::unsupported, "a kernel can take only one axis of a DCT or DST");
     Pass pass{task.complex_lengths(), task.in.port, task.out.port, task.in.stages, task.outermost};
-    for (size_t step = 0; step < axes.size(); ++step) {
-        const size_t position = task.work == Task::Work::c2r ? axes.size() - 1 - step : step;
-        if (task.is_real() && position == 0)
-            append_real_dft(pass, task, axes[0]);
-        else
-            append_dft(pass.stages, task, task.axes[position], transformed_length(task, position),
-                       axes[position]);
+    append_axes(pass, task, axes, task.sign);
+    if (task.filter) {
+        pass.stages.push_back(*task.filter);
+        append_axes(pass, task, axes, Sign::backward);
     }
     std::ranges::copy(task.out.stages, std::back_inserter(pass.stages));
     return with_loops_joined(std::move(pass));

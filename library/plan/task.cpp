@@ -1,30 +1,75 @@
 #include "plan/task.h"
 
+#include "plan/real_to_real.h"
+#include "plan/windows.h"
+
 #include <algorithm>
 #include <numeric>
 
 namespace solfft {
 namespace {
 
-End end_of(const Problem& problem, Side side) {
-    const bool planar = side == Side::input ? problem.planar_input : problem.planar_output;
-    const bool is_output = side == Side::output || problem.in_place;
+/// The weights that number a side's axes, or else its loops, in the user's order.
+Linear numbering(const Problem& problem, Side side, bool of_axes) {
+    std::vector<Dim> dims = problem.axes;
+    dims.insert(dims.end(), problem.loops.begin(), problem.loops.end());
+    const std::vector<Extent> held = extents(problem, side);
+    const size_t from = of_axes ? 0 : problem.axes.size();
+    const size_t to = of_axes ? problem.axes.size() : dims.size();
+    Linear weights(dims.size());
+    for (size_t dim = from; dim < to; ++dim) {
+        weights[dim] = 1;
+        for (size_t other = from; other < to; ++other)
+            if (dims[other].place < dims[dim].place) weights[dim] *= held[other].n;
+    }
+    return weights;
+}
+
+Linear strides_of(const std::vector<Extent>& extents, int64_t scalars) {
+    Linear strides;
+    for (const Extent& extent : extents)
+        strides.push_back(extent.stride * scalars);
+    return strides;
+}
+
+End end_of(const Problem& problem, Side side, const Task& task) {
+    const bool input = side == Side::input;
+    const bool is_output = !input || problem.in_place;
     End end{
         .array = {is_output ? Array::Home::output : Array::Home::input, span_bytes(problem, side)},
         .port = {.precision = problem.precision}};
-    if (planar) end.port.imaginary = Imaginary::plane;
-    if (is_real(problem, side)) end.port.imaginary = Imaginary::absent;
-    for (const Extent& extent : extents(problem, side))
-        end.port.strides.push_back(extent.stride *
-                                   (end.port.imaginary == Imaginary::offset ? 2 : 1));
+    Port& port = end.port;
+    if (input ? problem.planar_input : problem.planar_output) port.imaginary = Imaginary::plane;
+    if (is_real(problem, side)) port.imaginary = Imaginary::absent;
+    const std::vector<Extent> held = extents(problem, side);
+    port.strides = strides_of(held, port.imaginary == Imaginary::offset ? 2 : 1);
+    for (const int axis : task.axes)
+        if (const Range range = input ? problem.axes[axis].read : problem.axes[axis].written;
+            range.count > 0)
+            port.windows.push_back(
+                window_of(range, whole_length(problem, axis, side), task.unit(axis)));
+    if (const std::string& source = input ? problem.load_function : problem.store_function;
+        !source.empty())
+        port.function = {source, strides_of(held, 1), numbering(problem, side, true),
+                         numbering(problem, side, false)};
     return end;
+}
+
+Filter filter_of(const Problem& problem) {
+    const bool real = problem.filter == FilterForm::real_spectrum;
+    // A shared filter is read again and again, so it is never streamed.
+    return {{.precision = arithmetic_of(problem.precision),
+             .strides = strides_of(filter_extents(problem), real ? 1 : 2),
+             .imaginary = real ? Imaginary::absent : Imaginary::offset,
+             .read_soon = true},
+            problem.correlates};
 }
 
 } // namespace
 
 std::vector<int64_t> Task::complex_lengths() const {
     std::vector<int64_t> result = lengths;
-    if (is_real()) result[axes[0]] = result[axes[0]] / 2 + 1;
+    if (is_halved()) result[axes[0]] = result[axes[0]] / 2 + 1;
     return result;
 }
 
@@ -37,20 +82,28 @@ Linear Task::unit(int dim) const {
 Task root_task(const Problem& problem) {
     Task task{.numbered = static_cast<int>(problem.axes.size()),
               .axes = std::vector<int>(problem.axes.size()),
+              .kind = problem.kind,
               .sign = problem.sign,
-              .in = end_of(problem, Side::input),
-              .out = end_of(problem, Side::output)};
+              .orthogonal = problem.orthogonal};
     std::iota(task.axes.begin(), task.axes.end(), 0);
     for (const auto* dims : {&problem.axes, &problem.loops})
         for (const Dim& dim : *dims)
             task.lengths.push_back(dim.n);
-    if (problem.kind == Kind::r2c) task.work = Task::Work::r2c;
-    if (problem.kind == Kind::c2r) task.work = Task::Work::c2r;
-    if (problem.scale != 1) task.out.stages.emplace_back(Scale{problem.scale});
+    for (const Dim& axis : problem.axes)
+        task.symmetries.push_back(axis.symmetry);
+    task.in = end_of(problem, Side::input, task);
+    task.out = end_of(problem, Side::output, task);
+
+    double scale = problem.scale;
+    if (is_convolution(problem)) {
+        task.filter = filter_of(problem);
+        scale /= static_cast<double>(points(problem));
+    }
+    if (scale != 1) task.out.stages.emplace_back(Scale{scale});
     // An input may be broadcast, and could then not hold what a first pass makes of it.
     task.may_overwrite_input = problem.in_place || (problem.may_overwrite_input &&
                                                     nests(extents(problem, Side::input), 1));
-    return task;
+    return as_dft_if_lone(std::move(task));
 }
 
 std::vector<Linear*> linears_of(End& end) {
@@ -60,11 +113,11 @@ std::vector<Linear*> linears_of(End& end) {
     return all;
 }
 
-Port as_pairs(Port real, int dim) {
-    real.imaginary = Imaginary::offset;
-    real.imaginary_offset = real.strides[dim];
-    real.strides[dim] *= 2;
-    return real;
+std::vector<Linear*> linears_of(Task& task) {
+    std::vector<Linear*> all = linears_of(task.in);
+    std::ranges::copy(linears_of(task.out), std::back_inserter(all));
+    if (task.filter) std::ranges::copy(linears_of(*task.filter), std::back_inserter(all));
+    return all;
 }
 
 bool nests(std::vector<Extent> extents, int64_t inner) {

@@ -22,21 +22,23 @@ struct End {
 
 /// A problem as the rules see it: what is left to do between two arrays.
 struct Task {
-    enum class Work { c2c, r2c, c2r, convolution };
-
     /// Of each dimension; the real length for a halved axis. The first `numbered` of them are
     /// those that recipes name, and the problem's loops follow.
     std::vector<int64_t> lengths;
     int numbered = 0;
     std::vector<int> axes; ///< those still to be transformed, fastest first; a halved one is first
-    Work work = Work::c2c;
+    Kind kind = Kind::c2c; ///< r2r only while several axes are left; a lone one is a DFT
     Sign sign = Sign::forward;
     End in, out;
     bool may_overwrite_input = false;
-    std::optional<Multiply> filter; ///< the middle of a convolution
-    std::optional<int> outermost;   ///< Pass::outermost
+    std::optional<Stage> filter;      ///< the middle of a convolution: the user's, or Bluestein's
+    std::optional<int> outermost;     ///< Pass::outermost
+    std::vector<Symmetry> symmetries; ///< of each axis, in r2r
+    bool orthogonal = false;
 
-    bool is_real() const { return work == Work::r2c || work == Work::c2r; }
+    bool is_halved() const {
+        return kind == Kind::r2c || kind == Kind::c2r || kind == Kind::real_convolution;
+    }
     Precision arithmetic() const { return arithmetic_of(in.port.precision); }
 
     /// `lengths`, with a halved axis as the complex side has it.
@@ -51,8 +53,8 @@ Task root_task(const Problem& problem);
 
 std::vector<Linear*> linears_of(End& end);
 
-/// A real port as a complex one: neighbours along `dim` are a real and an imaginary part.
-Port as_pairs(Port real, int dim);
+/// Those of both ends and of the filter.
+std::vector<Linear*> linears_of(Task& task);
 
 /// Whether each stride clears all that the smaller ones span, starting from `inner` scalars.
 bool nests(std::vector<Extent> extents, int64_t inner);

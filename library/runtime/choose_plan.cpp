@@ -1,5 +1,6 @@
 #include "runtime/choose_plan.h"
 
+#include "runtime/convolution.h"
 #include "solution_map/lookup.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -9,6 +10,7 @@ namespace {
 
 Lookup find_recipe(const Problem& problem, const Target& target, const PlanOptions& options) {
     if (options.map == "none") return {.why_not = "maps are turned off"};
+    if (has_ranges(canonical(problem))) return {.why_not = "maps have no problems with ranges"};
     if (options.map.empty()) {
         const std::string& arch = options.arch.empty() ? target.arch : options.arch;
         return look_up(default_maps(arch), arch, problem);
@@ -36,13 +38,32 @@ ChosenPlan choose(const Problem& problem, const Target& target, const PlanOption
     return {plan_by_model(problem, target, options.max_work_bytes), Origin::planner, why_not};
 }
 
+/// The filter's transform is planned like any other, and its spectrum takes its share of the cap.
+ChosenPlan choose_with_filter(const Problem& problem, const Target& target, PlanOptions options) {
+    const auto [filter, convolution] = split_off_filter(problem);
+    const int64_t cap = options.max_work_bytes;
+    const int64_t spectrum_bytes = room_for_spectrum(filter);
+    if (cap < spectrum_bytes)
+        throw Error(
+            Status::work_buffer_too_small,
+            "the work buffer is capped at {} bytes, but the filter's spectrum alone needs {}", cap,
+            spectrum_bytes);
+    options.max_work_bytes -= spectrum_bytes;
+    ChosenPlan chosen = choose(convolution, target, options);
+    chosen.plan = joined(problem, choose(filter, target, options).plan, std::move(chosen.plan));
+    return chosen;
+}
+
 } // namespace
 
 std::string_view name_of(Origin origin) { return origin == Origin::map ? "map" : "planner"; }
 
 ChosenPlan choose_plan(const Problem& problem, const Target& target, const PlanOptions& options) {
     validate(problem);
-    ChosenPlan chosen = choose(problem, target, options);
+    const bool has_samples =
+        is_convolution(problem) && problem.filter == FilterForm::samples && batch(problem) > 0;
+    ChosenPlan chosen = (has_samples ? choose_with_filter(problem, target, options)
+                                     : choose(problem, target, options));
     log("plan from the {} ({}): {} launches, {} bytes of work buffer", name_of(chosen.origin),
         chosen.reason, chosen.plan.launches.size(), chosen.plan.work_bytes);
     return chosen;

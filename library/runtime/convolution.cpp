@@ -68,22 +68,30 @@ FilterAndConvolution split_off_filter(const Problem& problem) {
     return {std::move(filter), std::move(convolution)};
 }
 
+int64_t room_for_spectrum(const Problem& filter) {
+    return round_up(span_bytes(filter, Side::output), spectrum_alignment);
+}
+
 Plan joined(const Problem& problem, Plan filter, Plan convolution) {
     using Base = Operand::Base;
-    // The two take turns in the start of the work buffer.
-    const Operand spectrum{Base::work, round_up(std::max(filter.work_bytes, convolution.work_bytes),
-                                                spectrum_alignment)};
-    for (Launch& launch : filter.launches)
-        for (Operand* operand : {&launch.in, &launch.between, &launch.out}) {
-            if (operand->base == Base::input) operand->base = Base::filter;
-            if (operand->base == Base::output) *operand = spectrum;
+    const int64_t room = room_for_spectrum(filter.problem);
+    Plan plan{canonical(problem),
+              std::move(convolution.recipe),
+              {},
+              room + std::max(filter.work_bytes, convolution.work_bytes)};
+    for (Plan* half : {&filter, &convolution})
+        for (Launch& launch : half->launches) {
+            for (Operand* operand :
+                 {&launch.in, &launch.in_imag, &launch.between, &launch.between_imag, &launch.out,
+                  &launch.out_imag, &launch.counters}) {
+                if (operand->base == Base::work) operand->offset += room;
+                if (half == &filter && operand->base == Base::input) operand->base = Base::filter;
+                if (half == &filter && operand->base == Base::output) operand->base = Base::work;
+            }
+            launch.filter = {Base::work};
+            plan.launches.push_back(std::move(launch));
         }
-    for (Launch& launch : convolution.launches) {
-        launch.filter = spectrum;
-        filter.launches.push_back(std::move(launch));
-    }
-    return {canonical(problem), std::move(convolution.recipe), std::move(filter.launches),
-            spectrum.offset + span_bytes(filter.problem, Side::output)};
+    return plan;
 }
 
 } // namespace solfft

@@ -18,7 +18,10 @@ struct FilterAndConvolution {
 };
 FilterAndConvolution split_off_filter(const Problem& problem);
 
-/// One plan for `problem` from those of its halves. The spectrum is in the work buffer.
+/// The bytes at the start of the work buffer that hold the result of `filter`.
+int64_t room_for_spectrum(const Problem& filter);
+
+/// One plan for `problem` from those of its halves, which take turns in the rest of that buffer.
 Plan joined(const Problem& problem, Plan filter, Plan convolution);
 
 } // namespace solfft

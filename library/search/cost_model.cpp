@@ -12,7 +12,6 @@ namespace {
 constexpr int max_thread_registers = 255;
 constexpr int max_unit_blocks = 32;
 constexpr double sector_bytes = 32;
-constexpr double line_bytes = 128;
 constexpr int schedulers = 4; ///< in a unit; each has a quarter of its registers
 
 /// The bytes moved for each one wanted, if memory comes in aligned `grain`s.
@@ -87,7 +86,8 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
         per_thread += rounds * (c.round_latency + c.thread_instruction * instructions);
         code_length += rounds * (sweep.arithmetic + others);
     }
-    for (const Traffic* traffic : {&work.load, &work.store}) {
+    for (const Traffic* traffic : {&work.load, &work.store, &work.filter}) {
+        if (traffic->bytes == 0) continue;
         const double run = std::min(traffic->wave_run, traffic->element_bytes * wavefront);
         demand.lds += c.line * traffic->bytes / line_bytes *
                       overfetch(run, std::min(traffic->alignment, run), line_bytes);
@@ -98,6 +98,9 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
     demand.memory = work.fill * (1 + c.crowded_l1 * std::pow(lds_share, 6)) *
                     (load_share * memory_cycles(work.load, false) +
                      store_share * memory_cycles(work.store, true));
+    if (work.filter.bytes > 0) // what it reads again comes from a cache
+        demand.memory += work.fill * std::max(work.fresh_filter, c.shared_filter) *
+                         memory_cycles(work.filter, false);
 
     const SweepLoad& first = work.sweeps.front();
     const int64_t registers = thread_registers(pass.threads, resident, target_);
@@ -130,11 +133,10 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
 
     Demand total;
     double blocks = 0;
-    for (LaunchedLoad pass : passes) {
-        const bool leads = blocks == 0;
+    for (size_t i = 0; i < passes.size(); ++i) {
+        LaunchedLoad pass = passes[i];
         pass.resident_blocks = resident;
-        const Demand one =
-            demand(pass, shared && !leads ? between : 1, shared && leads ? between : 1);
+        const Demand one = demand(pass, i > 0 ? between : 1, i + 1 < passes.size() ? between : 1);
         const auto count = static_cast<double>(pass.workload->blocks);
         total.issue += count * one.issue;
         total.lds += count * one.lds;
@@ -163,7 +165,7 @@ double footprint(const Problem& problem, int64_t work_bytes) {
         return static_cast<double>(span_bytes(problem, side)) * (planar ? 2 : 1);
     };
     return (problem.in_place ? 0 : bytes(Side::input)) + bytes(Side::output) +
-           static_cast<double>(work_bytes);
+           static_cast<double>(filter_bytes(problem) + work_bytes);
 }
 
 PlanLoad load_of(const Problem& problem, const Chain& chain, const Target& target) {

@@ -38,8 +38,9 @@ struct CostConstants {
     double block_start = 9.37;
     double tail = 0.351;
     double sharpness = 3.68; ///< of the maximum that joins the limits; lower means less overlap
-    double shared_traffic = 0.341; ///< what the array between two passes of one launch still costs
+    double shared_traffic = 0.341; ///< what the array between passes of one launch still costs
     double shared_spill = 0.152;   ///< and more, for each L2's worth that is under way at once
+    double shared_filter = 0.1;    ///< and a filter that the batch shares
     double ticket_latency = 1680;
     double conflict = 0.553; ///< the share of the counted bank conflicts that costs time
 };
@@ -62,7 +63,7 @@ public:
     CostModel(const Target& target, double footprint, const CostConstants& constants = {})
         : target_(target), footprint_(footprint), constants_(constants) {}
 
-    /// For one pass, or for two that share a launch.
+    /// For one pass, or for several that share a launch.
     double launch_us(std::span<const LaunchedLoad> passes) const;
 
     const Target& target() const { return target_; }

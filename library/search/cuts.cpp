@@ -29,12 +29,12 @@ bool starts_with_rows(const Task& task) {
 
 std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& target) {
     const double point_bytes = 2.0 * static_cast<double>(scalar_bytes(task.arithmetic()));
-    const bool backward = task.work == Task::Work::c2r;
+    const bool backward = task.kind == Kind::c2r;
     const auto points_of = [&](size_t from, size_t to) {
         double points = 1;
         for (size_t position = from; position < to; ++position)
             points *=
-                tile_points(task.lengths[task.axes[position]], task.is_real() && position == 0);
+                tile_points(task.lengths[task.axes[position]], task.is_halved() && position == 0);
         return points;
     };
 
@@ -44,12 +44,12 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
     for (size_t position = 0; position < task.axes.size(); ++position) {
         const int axis = task.axes[position];
         const int64_t n = task.lengths[axis];
-        const bool halved = task.is_real() && position == 0;
+        const bool halved = task.is_halved() && position == 0;
         for (const int64_t share : divisors(n)) {
             const bool splits = share < n;
             if (share == 1 && n > 1) continue;
-            if (splits ? halved && task.axes.size() > 1 : position + 1 == task.axes.size())
-                continue;
+            const bool stays_whole = task.kind == Kind::r2r || (halved && task.axes.size() > 1);
+            if (splits ? stays_whole : position + 1 == task.axes.size()) continue;
 
             const double fast = points_of(0, position) * tile_points(share, halved);
             const double slow =
@@ -62,9 +62,9 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
                 return std::pow(points * (in_rows ? point_bytes / wanted_run : 1), 1.0 / count) *
                        wanted_run;
             };
-            const double tile =
-                std::max(tile_of(fast, fast_is_single ? 1 : others, rows),
-                         tile_of(slow, fast_is_single ? others : 1, task.filter.has_value()));
+            const double tile = std::max(
+                tile_of(fast, fast_is_single ? 1 : others, rows),
+                tile_of(slow, fast_is_single ? others : 1, task.filter && task.axes.size() == 1));
             if (tile > 2.0 * static_cast<double>(target.max_lds)) continue;
 
             Cut cut;
@@ -88,8 +88,18 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
 }
 
 Cut cut_off_fastest_axis(const Task& task) {
-    if (task.work == Task::Work::c2r) return {.first = {task.axes.begin() + 1, task.axes.end()}};
+    if (task.kind == Kind::c2r) return {.first = {task.axes.begin() + 1, task.axes.end()}};
     return {.first = {task.axes[0]}};
+}
+
+std::vector<Rule> rules_for_any_length(const Task& task) {
+    const int64_t n = task.lengths[task.axes[0]];
+    if (task.filter) return {Cut{.first = task.axes}}; // the product has a pass to itself
+    if (task.is_halved()) return {n % 2 == 0 ? Rule(HalfLength{}) : Rule(AsComplex{})};
+    std::vector<Rule> rules;
+    for (const int64_t padded : bluestein_lengths(n))
+        rules.emplace_back(Bluestein{padded});
+    return rules;
 }
 
 } // namespace solfft

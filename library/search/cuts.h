@@ -19,4 +19,7 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
 /// The cut that sets apart the fastest axis, whole.
 Cut cut_off_fastest_axis(const Task& task);
 
+/// For a task with one axis: rules that lead to a plan whatever the factors of its length are.
+std::vector<Rule> rules_for_any_length(const Task& task);
+
 } // namespace solfft

@@ -60,6 +60,11 @@ std::vector<RatedRecipe> Search::tuned(const Recipe& shape, Effort effort, size_
     return tuned(root_, shape, effort, count);
 }
 
+/// The passes of one launch are spread over a fifth of L2.
+int64_t Search::lag_bytes(const Task& task) const {
+    return model_.target().l2_bytes / 5 / (task.filter ? 2 : 1);
+}
+
 /// The data must be too much for L2, and one transform little enough to wait there.
 bool Search::gains_from_one_launch(const Task& task) const {
     const std::vector<int64_t> lengths = task.complex_lengths();
@@ -68,32 +73,40 @@ bool Search::gains_from_one_launch(const Task& task) const {
     for (const int axis : task.axes)
         group_bytes *= lengths[axis];
     const int64_t l2_bytes = model_.target().l2_bytes;
-    return !task.filter && group_bytes <= l2_bytes / 5 &&
-           product(lengths) * point_bytes > l2_bytes / 2;
+    return group_bytes <= lag_bytes(task) && product(lengths) * point_bytes > l2_bytes / 2;
 }
 
 std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut, Effort effort,
                                                size_t count) const {
     const std::vector<Task> parts = apply_rule(task, cut);
     if (!parts[0].outermost) return {};
-    std::map<int, std::array<std::vector<RatedTuning>, 2>> by_threads;
-    for (const int part : {0, 1})
+    std::map<int, std::vector<std::vector<RatedTuning>>> by_threads;
+    for (size_t part = 0; part < parts.size(); ++part)
         for (RatedTuning& entry : rated_tunings(parts[part], model_, effort))
-            by_threads[entry.tuning.threads][part].push_back(std::move(entry));
+            by_threads.try_emplace(entry.tuning.threads, parts.size())
+                .first->second[part]
+                .push_back(std::move(entry));
 
     const size_t each = effort == Effort::glance ? 2 : 5;
     std::vector<RatedRecipe> options;
     for (auto& [threads, lists] : by_threads) {
-        const std::vector<RatedTuning> seconds = varied(std::move(lists[1]), each);
-        for (RatedTuning first : varied(std::move(lists[0]), each))
-            for (const RatedTuning& second : seconds) {
-                RatedRecipe option{
-                    {cut, {{first.tuning}, {second.tuning}}},
-                    model_.launch_us(std::array{first.launched(), second.launched()})};
-                for (Recipe& child : option.recipe.children) // leave L2 to the array between them
-                    std::get<Tuning>(child.rule).streaming = true;
-                options.push_back(std::move(option));
+        size_t combinations = 1;
+        for (std::vector<RatedTuning>& list : lists) {
+            list = varied(std::move(list), each);
+            combinations *= list.size();
+        }
+        for (size_t number = 0; number < combinations; ++number) {
+            Recipe recipe{cut};
+            std::vector<LaunchedLoad> loads;
+            for (size_t weight = combinations; const std::vector<RatedTuning>& list : lists) {
+                const RatedTuning& entry = list[number / (weight /= list.size()) % list.size()];
+                loads.push_back(entry.launched());
+                Tuning tuning = entry.tuning;
+                tuning.streaming = true; // leave L2 to the array between them
+                recipe.children.push_back({std::move(tuning)});
             }
+            options.push_back({std::move(recipe), model_.launch_us(loads)});
+        }
     }
     options = fastest_first(std::move(options));
     options.resize(std::min(options.size(), count));
@@ -143,8 +156,8 @@ std::vector<RatedRecipe> Search::in_passes(const Task& task, int passes, size_t 
         }
         if (option.recipe.children.size() < parts.size()) continue;
         options.push_back(std::move(option));
-        if (passes == 2 && gains_from_one_launch(task)) {
-            likely.cut.lag_bytes = model_.target().l2_bytes / 5;
+        if (passes == std::ssize(parts) && gains_from_one_launch(task)) {
+            likely.cut.lag_bytes = lag_bytes(task);
             std::ranges::move(in_one_launch(task, likely.cut, Effort::glance, 1),
                               std::back_inserter(options));
         }
@@ -183,11 +196,8 @@ std::vector<RatedRecipe> Search::shapes(const Task& task, size_t breadth) const 
     if (task.axes.size() > 1) {
         offer(task, cut_off_fastest_axis(task), options);
     } else if (largest_prime_factor(n) > largest_direct_prime || options.empty()) {
-        if (task.is_real())
-            offer(task, n % 2 == 0 ? Rule(HalfLength{}) : Rule(AsComplex{}), options);
-        else if (!task.filter)
-            for (const int64_t padded : bluestein_lengths(n))
-                offer(task, Bluestein{padded}, options);
+        for (const Rule& rule : rules_for_any_length(task))
+            offer(task, rule, options);
     }
     return fastest_first(std::move(options));
 }

@@ -32,6 +32,7 @@ private:
     std::vector<RatedRecipe> in_one_launch(const Task& task, const Cut& cut, Effort effort,
                                            size_t count) const;
     void offer(const Task& task, const Rule& rule, std::vector<RatedRecipe>& options) const;
+    int64_t lag_bytes(const Task& task) const;
     bool gains_from_one_launch(const Task& task) const;
 
     Task root_;

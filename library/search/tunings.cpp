@@ -21,13 +21,14 @@ std::vector<int> radix_caps(const Task& task, Effort effort) {
 
 /// Factors for every axis, and the points that steps on different axes may join up to.
 std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effort effort) {
+    if (task.kind == Kind::r2r) return {};
     const int64_t max_points = target.max_lds / (2 * scalar_bytes(task.arithmetic()));
     std::vector<std::vector<int64_t>> lengths;
     size_t variants = 1;
     for (size_t position = 0; position < task.axes.size(); ++position) {
         const int64_t n = transformed_length(task, position);
         if (n > max_points + 1) return {};
-        lengths.push_back(task.filter ? std::vector{n} : working_lengths(n, task.axes.size() == 1));
+        lengths.push_back(working_lengths(n, task.axes.size() == 1 && !task.filter));
         variants = std::max(variants, lengths.back().size());
     }
 
@@ -45,7 +46,7 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
                     points = std::min(points * length, max_points + 1);
                     std::vector<int> factors = balanced_factors(length, cap);
                     // Put the small radices where two axes meet, since there they may be joined.
-                    const bool runs_later = tuning.axes.empty() == (task.work == Task::Work::c2r);
+                    const bool runs_later = tuning.axes.empty() == (task.kind == Kind::c2r);
                     if ((runs_later && lengths.size() > 1) != reversed)
                         std::ranges::reverse(factors);
                     tuning.axes.push_back({std::move(factors)});

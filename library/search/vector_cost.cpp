@@ -38,6 +38,7 @@ double stage_cycles(const Stage& stage, const Target& target) {
                           [](const Mirror&) { return 4.0; },
                           [](const Twiddle&) { return 2.5; },
                           [](const Multiply&) { return 2.0; },
+                          [](const Filter&) { return 2.0; },
                           [](const RaderProduct&) { return 2.0; },
                           [](const Permute&) { return 2.0; },
                           [](const auto&) { return 0.0; },
@@ -119,7 +120,7 @@ double vector_launch_us(std::span<const TunedPass> passes, double footprint, con
             core_cycles(plan, target) + l2_line * lines * missed(footprint, l1_bytes) *
                                             (shared ? 0.5 + 0.5 * missed(3 * group, l1_bytes) : 1);
         for (const bool stores : {false, true}) {
-            const bool is_between = shared && stores == (&pass == &passes.front());
+            const bool is_between = &pass != (stores ? &passes.back() : &passes.front());
             memory += memory_cycles(plan, stores, group_fits) *
                       (is_between ? 0.7 * missed(2 * group, l2_bytes)
                                   : missed(footprint, l2_bytes * target.units));

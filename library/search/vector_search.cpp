@@ -4,6 +4,7 @@
 #include "kernel-generator/vector/vector_kernel.h"
 #include "plan/rules.h"
 #include "plan/single_pass.h"
+#include "search/cuts.h"
 #include "search/factors.h"
 #include "search/vector_cost.h"
 #include "support/arithmetic.h"
@@ -59,18 +60,12 @@ public:
         for (Cut& cut : cuts(task, depth, !options.empty())) {
             offer(task, cut, depth, options);
             cut.lag_bytes = 1;
-            if (!task.filter) offer_in_one_launch(task, cut, options);
+            offer_in_one_launch(task, cut, options);
         }
-        const int64_t n = task.lengths[task.axes[0]];
-        if (task.axes.size() == 1 && !task.filter &&
-            largest_prime_factor(n) > largest_direct_prime) {
-            if (task.is_real())
-                offer(task, n % 2 == 0 ? Rule(HalfLength{}) : Rule(AsComplex{}), depth + 1,
-                      options);
-            else
-                for (const int64_t padded : bluestein_lengths(n))
-                    offer(task, Bluestein{padded}, depth, options);
-        }
+        if (task.axes.size() == 1 &&
+            largest_prime_factor(task.lengths[task.axes[0]]) > largest_direct_prime)
+            for (const Rule& rule : rules_for_any_length(task))
+                offer(task, rule, depth + (task.is_halved() ? 1 : 0), options);
         return ranked(std::move(options));
     }
 
@@ -89,6 +84,7 @@ private:
 
     /// The factors of every axis, for each algorithm that its length allows.
     std::vector<std::vector<AxisTuning>> factor_choices(const Task& task) {
+        if (task.kind == Kind::r2r) return {};
         const int64_t max_points = target_.l2_bytes / (2 * scalar_bytes(task.arithmetic())) / 2;
         std::vector<std::vector<AxisTuning>> choices;
         for (size_t variant = 0, variants = 1; variant < variants; ++variant) {
@@ -97,7 +93,7 @@ private:
                 const int64_t n = transformed_length(task, position);
                 if (n > max_points) return {};
                 const std::vector<int64_t> options =
-                    task.filter ? std::vector{n} : working_lengths(n, task.axes.size() == 1);
+                    working_lengths(n, task.axes.size() == 1 && !task.filter);
                 variants = std::max(variants, options.size());
                 lengths.push_back(options[std::min(variant, options.size() - 1)]);
             }
@@ -143,9 +139,8 @@ private:
         const auto& axes = task.axes;
         for (auto at = axes.begin() + 1; at < axes.end(); ++at)
             if (axes.size() <= 3 || at == axes.begin() + 2)
-                all.push_back({.first = task.work == Task::Work::c2r
-                                            ? std::vector(at, axes.end())
-                                            : std::vector(axes.begin(), at)});
+                all.push_back({.first = task.kind == Kind::c2r ? std::vector(at, axes.end())
+                                                               : std::vector(axes.begin(), at)});
         if (axes.size() > 1 || (depth <= 0 && fits_one_pass)) return all;
 
         const int64_t n = task.lengths[axes[0]];
@@ -167,8 +162,8 @@ private:
         if (parts.empty()) return;
         for (const Task& part : parts) {
             // A folded spectrum cannot be folded again, so the real part of a split is one pass.
-            const Options child = splits && part.is_real() ? ranked(single_passes(part))
-                                                           : recipes(part, splits ? 0 : depth);
+            const Options child = splits && part.is_halved() ? ranked(single_passes(part))
+                                                             : recipes(part, splits ? 0 : depth);
             if (child.empty()) return;
             option.recipe.children.push_back(child.front().recipe);
             option.us += child.front().us;

@@ -53,6 +53,7 @@ void add_operation(SweepLoad& load, const Operation& operation, const Schedule& 
                        load.indexing += 20;
                    },
                    [&](const Multiply&) { add(points, points); },
+                   [&](const Filter&) { add(points, 0); },
                    [&](const RaderProduct&) { add(points + 1, points); },
                    [](const auto&) {},
                },
@@ -71,8 +72,7 @@ int64_t contiguous_bytes(const std::vector<std::pair<int64_t, int64_t>>& loops,
 }
 
 Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& sweep,
-                   const TileState& state) {
-    constexpr int64_t line_bytes = 128;
+                   const TileState& state, bool is_filter = false) {
     constexpr int64_t page_bytes = 2 << 20;
     const int64_t scalar = scalar_bytes(port.precision);
     const bool paired = port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
@@ -82,7 +82,8 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
     int64_t points = 1;
     for (size_t dim = 0; dim < state.lengths.size(); ++dim) {
         const int64_t count = schedule.transformed[dim] ? state.lengths[dim] : schedule.widths[dim];
-        tile.emplace_back(count, port.strides[dim] * scalar);
+        if (port.strides[dim] > 0 || !is_filter)
+            tile.emplace_back(count, port.strides[dim] * scalar);
         points *= count;
     }
     std::ranges::sort(tile, {}, [](const auto& loop) { return loop.second; });
@@ -104,18 +105,30 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
 
     double bytes =
         static_cast<double>(points * scalar) * (port.imaginary == Imaginary::absent ? 1 : 2);
-    if (port.bound) { // only the part below the bound moves
+    const auto share_below = [&](const Linear& index, int64_t limit) {
         int64_t reach = 1;
         for (size_t dim = 0; dim < state.lengths.size(); ++dim)
-            reach += (state.lengths[dim] - 1) * port.bound->index[dim];
-        bytes *= std::min(1.0, static_cast<double>(port.bound->limit) / static_cast<double>(reach));
-    }
+            reach += (state.lengths[dim] - 1) * index[dim];
+        return std::min(1.0, static_cast<double>(limit) / static_cast<double>(reach));
+    };
+    if (port.bound) bytes *= share_below(port.bound->index, port.bound->limit);
+    for (const Window& window : port.windows)
+        bytes *= share_below(window.index, window.count);
     return {.bytes = bytes,
             .run = static_cast<double>(run),
             .wave_run = static_cast<double>(contiguous_bytes(threads, element)),
             .alignment = static_cast<double>(port.fold ? element : alignment),
             .element_bytes = static_cast<double>(element),
             .pages = pages};
+}
+
+void add_filter(Workload& workload, const Filter& filter, const Schedule& schedule,
+                const Sweep& sweep, const TileState& state) {
+    workload.filter = traffic_of(filter.port, schedule, sweep, state, true);
+    workload.fresh_filter = 1;
+    for (size_t dim = 0; dim < state.lengths.size(); ++dim)
+        if (filter.port.strides[dim] == 0)
+            workload.fresh_filter /= static_cast<double>(state.lengths[dim]);
 }
 
 } // namespace
@@ -148,8 +161,11 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
             for (const Counter& counter : lane.counters)
                 load.indexing += counter.digit ? 3 : 6;
         }
-        for (const Operation& operation : sweep.operations)
+        for (const Operation& operation : sweep.operations) {
             add_operation(load, operation, schedule, tuning);
+            if (const auto* filter = stage_if<Filter>(operation))
+                add_filter(workload, *filter, schedule, sweep, operation.before);
+        }
         const auto points = static_cast<double>(sweep.points);
         load.lds_accesses = points * ((&sweep == &first ? 0 : 1) + (&sweep == &last ? 0 : 1));
         if (sweep.order) { // scattered, so about three threads meet in a bank
@@ -165,7 +181,7 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
         const bool multiplies =
             std::ranges::any_of(sweep.operations, [](const Operation& operation) {
                 return is_stage<Twiddle>(operation) || is_stage<Multiply>(operation) ||
-                       is_stage<RaderProduct>(operation);
+                       is_stage<RaderProduct>(operation) || is_stage<Filter>(operation);
             });
         live_points =
             std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) +

@@ -4,6 +4,8 @@
 
 namespace solfft {
 
+constexpr int line_bytes = 128; ///< of a GPU's caches
+
 /// What a thread does in one round of a sweep, and how many such rounds a block has in all.
 struct SweepLoad {
     int64_t items = 0;
@@ -27,7 +29,8 @@ struct Traffic {
 /// What a pass asks of a device, counted from its schedule. It holds for any number of threads.
 struct Workload {
     std::vector<SweepLoad> sweeps;
-    Traffic load, store;
+    Traffic load, store, filter;
+    double fresh_filter = 0; ///< the share of the filter's loads that are the first of their data
     int64_t blocks = 0;
     double fill = 1; ///< the share of tiles that is within the array
     int64_t lds_bytes = 0;

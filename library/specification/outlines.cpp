@@ -122,7 +122,7 @@ void add_sites(const Task& task, const Recipe& recipe, std::vector<KernelSite>& 
     KernelSite& site = sites.emplace_back();
     for (size_t position = 0; position < task.axes.size(); ++position)
         site.lengths.push_back(transformed_length(task, position));
-    if (task.work != Task::Work::c2r) return;
+    if (task.kind != Kind::c2r) return;
     site.slot.step.kind = Kind::c2r;
     std::ranges::reverse(site.lengths);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -15,6 +16,10 @@ int64_t product(const Range& values) {
     for (const auto value : values)
         result *= value;
     return result;
+}
+
+inline bool contains(const std::vector<int>& list, int item) {
+    return std::ranges::find(list, item) != list.end();
 }
 
 /// In rising order, with repeats. Empty for 1.

@@ -20,7 +20,7 @@ TEST(Create, RefusesBadArgumentsByName) {
         EXPECT_EQ(plan, nullptr);
         return status;
     };
-    EXPECT_TRUE(refused(create(4, 0, 0, 1, &length), "solfft_plan_create: kind is 4"));
+    EXPECT_TRUE(refused(create(16, 0, 0, 1, &length), "solfft_plan_create: kind is 16"));
     EXPECT_TRUE(refused(create(0, -1, 0, 1, &length), "precision is -1"));
     EXPECT_TRUE(refused(create(0, 0, 2, 1, &length), "placement is 2"));
     EXPECT_TRUE(refused(create(0, 0, 0, 0, &length), "rank is 0"));

@@ -8,7 +8,7 @@ namespace solfft {
 namespace {
 
 struct Columns {
-    std::vector<int64_t> n, in, out;
+    std::vector<int64_t> n, in, out, filter, taps;
 };
 
 Columns columns_of(const auto& dims) {
@@ -17,12 +17,65 @@ Columns columns_of(const auto& dims) {
         columns.n.push_back(dim.n);
         columns.in.push_back(dim.in);
         columns.out.push_back(dim.out);
+        columns.filter.push_back(dim.filter);
+        columns.taps.push_back(dim.taps > 0 ? dim.taps : dim.n);
     }
     return columns;
 }
 
 Dim first_loop(const Problem& problem) {
     return problem.loops.empty() ? Dim{1, 0, 0} : problem.loops[0];
+}
+
+solfft_kind c_kind_of(Symmetry symmetry) {
+    return static_cast<solfft_kind>(SOLFFT_DCT_I + static_cast<int>(symmetry) - 1);
+}
+
+solfft_kind c_kind_of(const Problem& problem) {
+    const bool real = is_real(problem, Side::input);
+    if (problem.correlates) return real ? SOLFFT_REAL_CORRELATION : SOLFFT_COMPLEX_CORRELATION;
+    if (is_convolution(problem)) return real ? SOLFFT_REAL_CONVOLUTION : SOLFFT_COMPLEX_CONVOLUTION;
+    if (problem.kind == Kind::r2r) return c_kind_of(problem.axes[0].symmetry);
+    if (problem.kind != Kind::c2c) return real ? SOLFFT_R2C : SOLFFT_C2R;
+    return problem.sign == Sign::forward ? SOLFFT_C2C_FORWARD : SOLFFT_C2C_BACKWARD;
+}
+
+void describe_range(solfft_description* d, const Problem& problem, Side side) {
+    std::vector<int64_t> firsts, counts;
+    for (size_t axis = problem.axes.size(); axis-- > 0;) {
+        const Dim& dim = problem.axes[axis];
+        firsts.push_back((side == Side::input ? dim.read : dim.written).first);
+        counts.push_back(extents(problem, side)[axis].n);
+    }
+    ok((side == Side::input ? solfft_description_set_input_range
+                            : solfft_description_set_output_range)(d, std::ssize(counts),
+                                                                   firsts.data(), counts.data()));
+}
+
+void describe_fusion(solfft_description* d, const Problem& problem) {
+    if (has_ranges(problem))
+        for (const Side side : {Side::input, Side::output})
+            describe_range(d, problem, side);
+    if (problem.kind == Kind::r2r) {
+        std::vector<solfft_kind> kinds;
+        for (const Dim& axis : problem.axes | std::views::reverse)
+            kinds.push_back(c_kind_of(axis.symmetry));
+        ok(solfft_description_set_axis_kinds(d, std::ssize(kinds), kinds.data()));
+        ok(solfft_description_set_orthogonal(d, problem.orthogonal));
+    }
+    if (is_convolution(problem)) {
+        const std::array forms{SOLFFT_FILTER_SPECTRUM, SOLFFT_FILTER_REAL_SPECTRUM,
+                               SOLFFT_FILTER_SAMPLES};
+        const std::vector<int64_t> taps = columns_of(problem.axes | std::views::reverse).taps;
+        const std::vector<int64_t> distances = columns_of(problem.loops).filter;
+        ok(solfft_description_set_filter(d, forms.at(static_cast<size_t>(problem.filter)),
+                                         std::ssize(taps), taps.data()));
+        ok(solfft_description_set_filter_distances(d, std::ssize(distances), distances.data()));
+    }
+    if (!problem.load_function.empty())
+        ok(solfft_description_set_load_function(d, problem.load_function.c_str()));
+    if (!problem.store_function.empty())
+        ok(solfft_description_set_store_function(d, problem.store_function.c_str()));
 }
 
 } // namespace
@@ -59,21 +112,18 @@ Description description_of(const Problem& problem) {
                                       problem.planar_output ? SOLFFT_PLANAR : SOLFFT_INTERLEAVED));
     ok(solfft_description_set_scale(d, problem.scale));
     ok(solfft_description_set_may_overwrite_input(d, problem.may_overwrite_input));
+    describe_fusion(d, problem);
     return description;
 }
 
 solfft_status create_plan(solfft_plan** plan, const Problem& problem,
                           const solfft_description* description) {
-    const std::array kinds = {problem.sign == Sign::forward ? SOLFFT_C2C_FORWARD
-                                                            : SOLFFT_C2C_BACKWARD,
-                              SOLFFT_R2C, SOLFFT_C2R};
     const std::array precisions = {SOLFFT_HALF, SOLFFT_BFLOAT16, SOLFFT_SINGLE, SOLFFT_DOUBLE};
     const std::vector<int64_t> lengths = columns_of(problem.axes | std::views::reverse).n;
-    return solfft_plan_create(plan, kinds.at(static_cast<size_t>(problem.kind)),
-                              precisions.at(static_cast<size_t>(problem.precision)),
-                              problem.in_place ? SOLFFT_IN_PLACE : SOLFFT_OUT_OF_PLACE,
-                              std::ssize(lengths), lengths.data(), first_loop(problem).n,
-                              description);
+    return solfft_plan_create(
+        plan, c_kind_of(problem), precisions.at(static_cast<size_t>(problem.precision)),
+        problem.in_place ? SOLFFT_IN_PLACE : SOLFFT_OUT_OF_PLACE, std::ssize(lengths),
+        lengths.data(), first_loop(problem).n, description);
 }
 
 CPlan::CPlan(const Problem& problem, const solfft_description* description) : problem_(problem) {
@@ -100,7 +150,8 @@ solfft_arguments arguments_of(const Buffers& buffers, Stream stream) {
             .input_imag = buffers.input_imag,
             .output = buffers.output,
             .output_imag = buffers.output_imag,
-            .stream = stream};
+            .stream = stream,
+            .filter = buffers.filter};
 }
 
 Runner CPlan::runner(void* work) const {

@@ -2,6 +2,9 @@
 
 #include "c_plan.h"
 
+#include "search/planner.h"
+
+#include <fmt/format.h>
 #include <rapidcheck.h>
 
 #include <bit>
@@ -46,39 +49,44 @@ std::vector<int64_t> draw_strides(const std::vector<Extent>& dims, bool first_is
 }
 
 void draw_layout(Problem& problem) {
-    const Side complex = problem.kind == Kind::c2r ? Side::input : Side::output;
     std::vector<int64_t> in, out;
+    std::vector<Extent> inputs = extents(problem, Side::input);
+    std::vector<Extent> outputs = extents(problem, Side::output);
     if (!problem.in_place) {
-        in = draw_strides(extents(problem, Side::input));
-        out = draw_strides(extents(problem, Side::output));
+        in = draw_strides(inputs);
+        out = draw_strides(outputs);
         if (one_in(10)) in[draw(0, in.size() - 1)] = draw(0, 3); // inputs may overlap
-    } else if (problem.kind == Kind::c2c) {
-        in = out = draw_strides(extents(problem, complex));
     } else {
-        in = out = draw_strides(extents(problem, complex), true);
-        std::vector<int64_t>& real = complex == Side::input ? out : in;
-        for (size_t d = 1; d < real.size(); ++d)
+        const bool changes_type = problem.kind == Kind::r2c || problem.kind == Kind::c2r;
+        int64_t& reals = (problem.kind == Kind::r2c ? inputs : outputs)[0].n;
+        if (changes_type) reals = (reals + 1) / 2;
+        for (size_t d = 0; d < inputs.size(); ++d)
+            inputs[d].n = std::max(inputs[d].n, outputs[d].n);
+        in = out = draw_strides(inputs, changes_type);
+        std::vector<int64_t>& real = problem.kind == Kind::r2c ? in : out;
+        for (size_t d = 1; d < real.size() && changes_type; ++d)
             real[d] *= 2;
     }
     size_t d = 0;
     for (auto* dims : {&problem.axes, &problem.loops})
         for (Dim& dim : *dims) {
-            dim = {dim.n, in[d], out[d]};
-            ++d;
+            dim.in = in[d];
+            dim.out = out[d++];
         }
 }
 
-Problem draw_problem(int64_t max_points) {
+/// All but its strides.
+Problem draw_problem(Kind kind, int64_t max_points) {
     using enum Precision;
     Problem problem =
-        of_kind(all_kinds[draw(0, 2)],
-                std::array{f32, f32, f32, f64, f64, f64, f16, bf16}[draw(0, 7)], one_in(3));
+        of_kind(kind, std::array{f32, f32, f32, f64, f64, f64, f16, bf16}[draw(0, 7)], one_in(3));
     if (problem.kind == Kind::c2c && one_in(2)) problem.sign = Sign::backward;
     if (problem.in_place) {
-        problem.planar_input = problem.planar_output = problem.kind == Kind::c2c && one_in(4);
+        problem.planar_input = problem.planar_output =
+            !is_halved(problem) && kind != Kind::r2r && one_in(4);
     } else {
-        problem.planar_input = problem.kind != Kind::r2c && one_in(5);
-        problem.planar_output = problem.kind != Kind::c2r && one_in(5);
+        problem.planar_input = !is_real(problem, Side::input) && one_in(5);
+        problem.planar_output = !is_real(problem, Side::output) && one_in(5);
         problem.may_overwrite_input = one_in(6);
     }
     if (one_in(4)) problem.scale = std::array{0.5, -0.37, 3.0}[draw(0, 2)];
@@ -97,19 +105,124 @@ Problem draw_problem(int64_t max_points) {
     problem.axes = draw_dims(rank, room);
     room *= 4;
     problem.loops = draw_dims(draw(0, 2), 40);
-    draw_layout(problem);
     return problem;
 }
 
-TEST(Property, EveryProblemMatchesFftw) {
-    setenv("RC_PARAMS", "seed=1 max_success=80", /*overwrite=*/0);
+void draw_ranges(Problem& problem) {
+    for (size_t axis = 0; axis < problem.axes.size(); ++axis)
+        for (const Side side : {Side::input, Side::output}) {
+            if (one_in(2)) continue;
+            const int64_t n = whole_length(problem, axis, side);
+            const bool may_wrap = axis > 0 || !is_halved(problem) || is_real(problem, side);
+            Range& range =
+                side == Side::input ? problem.axes[axis].read : problem.axes[axis].written;
+            range.count = draw(1, n);
+            if (one_in(2)) range.first = may_wrap ? draw(1 - n, n - 1) : draw(0, n - range.count);
+        }
+}
+
+void draw_filter(Problem& problem) {
+    problem.correlates = one_in(3);
+    problem.filter = static_cast<FilterForm>(draw(0, 2));
+    for (Dim& axis : problem.axes)
+        if (problem.filter == FilterForm::samples) axis.taps = one_in(2) ? axis.n : draw(1, axis.n);
+    const std::vector<Extent> held = filter_extents(problem);
+    int64_t stride = 1;
+    for (size_t axis = 0; axis < problem.axes.size(); ++axis)
+        problem.axes[axis].filter = std::exchange(stride, stride * held[axis].n);
+    for (Dim& loop : problem.loops)
+        if (one_in(2)) loop.filter = std::exchange(stride, stride * loop.n + draw(0, 1));
+}
+
+/// A plain copy, which finds its element from the index and the batch, and so checks those too.
+std::string copying_function(const Problem& problem, Side side) {
+    const std::vector<Extent> dims = extents(problem, side);
+    std::string text = "__device__ long long offset_of(element at) {\n long long offset = 0;\n";
+    for (size_t i = 0; i < dims.size(); ++i) {
+        const bool is_axis = i < problem.axes.size();
+        const auto [n, stride] = dims[is_axis ? i : dims.size() + problem.axes.size() - 1 - i];
+        text += fmt::format(" offset += at.{0} % {1} * {2}, at.{0} /= {1};\n",
+                            is_axis ? "index" : "batch", n, stride);
+    }
+    text += " return offset == at.offset && at.index == 0 && at.batch == 0 ? offset : -1;\n}\n";
+    if (side == Side::input)
+        return text + (is_real(problem, side) ? R"(
+__device__ real load(const void* in, element at, void*) { return ((const real*)in)[offset_of(at)]; })"
+                                              : R"(
+__device__ complex load(const void* in, element at, void*) {
+    const real* parts = (const real*)in + 2 * offset_of(at);
+    return {parts[0], parts[1]};
+})");
+    return text + (is_real(problem, side) ? R"(
+__device__ void store(void* out, element at, real x, void*) { ((real*)out)[offset_of(at)] = x; })"
+                                          : R"(
+__device__ void store(void* out, element at, complex z, void*) {
+    real* parts = (real*)out + 2 * offset_of(at);
+    parts[0] = z.x, parts[1] = z.y;
+})");
+}
+
+Problem draw_fused_problem(int64_t max_points) {
+    Problem problem = draw_problem(static_cast<Kind>(draw(0, 5)), max_points);
+    if (problem.kind == Kind::r2r) {
+        problem.orthogonal = one_in(3);
+        for (Dim& axis : problem.axes)
+            axis.symmetry = static_cast<Symmetry>(draw(axis.n > 1 ? 1 : 2, 8));
+    }
+    if (problem.kind < Kind::r2r || one_in(2)) draw_ranges(problem);
+    if (is_convolution(problem)) draw_filter(problem);
+    draw_layout(problem);
+    const bool is_wide = problem.precision == arithmetic_of(problem.precision);
+    if (is_wide && !problem.planar_input && one_in(5))
+        problem.load_function = copying_function(problem, Side::input);
+    if (is_wide && !problem.planar_output && one_in(5))
+        problem.store_function = copying_function(problem, Side::output);
+    return problem;
+}
+
+void check_through_c(const Problem& problem) {
+    const InputOptions input{.shift = one_in(4) ? 1 : 0};
+    RC_LOG() << spell(problem) << ", shift " << input.shift << '\n';
+    const testing::AssertionResult result = CPlan(problem).is_right(input);
+    if (!result) RC_FAIL(result.message());
+}
+
+class Property : public testing::Test {
+protected:
+    Property() { setenv("RC_PARAMS", "seed=1 max_success=80", /*overwrite=*/0); }
+
     const int64_t max_points = is_gpu(*test_device()) ? 1 << 20 : 1 << 16;
+};
+
+TEST_F(Property, EveryTransformMatchesFftw) {
     EXPECT_TRUE(rc::check([&] {
-        const Problem problem = draw_problem(max_points);
-        const InputOptions input{.shift = one_in(4) ? 1 : 0};
-        RC_LOG() << spell(problem) << ", shift " << input.shift << '\n';
-        const testing::AssertionResult result = CPlan(problem).is_right(input);
-        if (!result) RC_FAIL(result.message());
+        Problem problem = draw_problem(all_kinds[draw(0, 2)], max_points);
+        draw_layout(problem);
+        check_through_c(problem);
+    }));
+}
+
+TEST_F(Property, EveryFusedProblemMatchesFftw) {
+    EXPECT_TRUE(rc::check([&] { check_through_c(draw_fused_problem(max_points)); }));
+}
+
+/// With so little LDS and L2, short lengths take the plans that a GPU keeps for very long ones.
+TEST_F(Property, EveryDeepPlanOfAFusedProblemMatchesFftw) {
+    const Target tiny{
+        .arch = "tiny", .wavefront = 8, .max_lds = 2048, .unit_lds = 8192, .l2_bytes = 65536};
+    EXPECT_TRUE(rc::check([&] {
+        Problem problem = draw_fused_problem(4096);
+        RC_PRE(problem.filter != FilterForm::samples);
+        RC_LOG() << spell(problem) << '\n';
+        validate(problem);
+        const std::vector<Recipe> recipes = candidate_recipes(problem, tiny, 8);
+        RC_ASSERT(!recipes.empty());
+        const Recipe& recipe = recipes[draw(0, recipes.size() - 1)];
+        RC_LOG() << describe(recipe);
+        const Verdict verdict =
+            Reference(problem).check({build_plan(problem, recipe, test_device()->target()),
+                                      test_device(), WorkOwner::caller});
+        if (!verdict.passed()) RC_FAIL(describe(verdict));
     }));
 }
 

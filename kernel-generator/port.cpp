@@ -1,0 +1,71 @@
+#include "kernel-generator/port.h"
+
+#include <algorithm>
+
+namespace solfft {
+namespace {
+
+int first_dim(const Linear& index) {
+    return static_cast<int>(std::ranges::find_if(index, [](int64_t w) { return w != 0; }) -
+                            index.begin());
+}
+
+/// Whether a window's neighbours are ever moved as one, and then always from an even place.
+bool keeps_pairs(const Window& window) {
+    const auto is_joint = [](const Window::Piece& piece) { return piece.part == Part::both; };
+    return !window.holds_parts ||
+           (std::ranges::any_of(window.pieces, is_joint) &&
+            std::ranges::none_of(window.pieces, [&](const Window::Piece& piece) {
+                return is_joint(piece) && piece.shift % 2 != 0;
+            }));
+}
+
+} // namespace
+
+int64_t weight_along(const Linear& weights, const Linear& index) {
+    const int dim = first_dim(index);
+    return weights[dim] / index[dim];
+}
+
+std::optional<int> whole_dim(const Window& window) {
+    if (std::ranges::count(window.index, 0) + 1 < std::ssize(window.index)) return std::nullopt;
+    return first_dim(window.index);
+}
+
+bool is_real_array(const Port& port) {
+    return port.imaginary == Imaginary::absent ||
+           std::ranges::any_of(port.windows, &Window::holds_parts);
+}
+
+bool holds_pairs(const Port& port, const std::vector<int64_t>& lengths) {
+    for (size_t dim = 0; dim < lengths.size(); ++dim)
+        if (lengths[dim] > 1 && port.strides[dim] % 2 != 0) return false;
+    return port.imaginary == Imaginary::offset && port.imaginary_offset == 1 &&
+           std::ranges::all_of(port.windows, keeps_pairs);
+}
+
+int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths) {
+    int64_t last =
+        port.imaginary == Imaginary::offset && !is_real_array(port) ? port.imaginary_offset : 0;
+    for (size_t dim = 0; dim < lengths.size(); ++dim)
+        if (std::ranges::all_of(port.windows, [&](const Window& w) { return w.index[dim] == 0; }))
+            last += (lengths[dim] - 1) * port.strides[dim];
+    for (const Window& window : port.windows)
+        last += (window.count - 1) * weight_along(port.strides, window.index);
+    return (last + 1) * scalar_bytes(port.precision);
+}
+
+std::vector<Linear*> linears_of(Port& port) {
+    std::vector<Linear*> all{&port.strides};
+    if (port.bound) all.push_back(&port.bound->index);
+    if (port.fold)
+        for (Fold::Axis& axis : port.fold->axes)
+            all.push_back(&axis.index);
+    for (Window& window : port.windows)
+        all.push_back(&window.index);
+    if (auto& function = port.function)
+        all.insert(all.end(), {&function->offset, &function->index, &function->batch});
+    return all;
+}
+
+} // namespace solfft

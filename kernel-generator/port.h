@@ -1,0 +1,96 @@
+#pragma once
+
+#include "kernel-generator/precision.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace solfft {
+
+/// A weight for each dimension. Summed over an element's coordinates it gives an address or index.
+using Linear = std::vector<int64_t>;
+
+/// Where an element's imaginary part is.
+enum class Imaginary {
+    offset, ///< Port::imaginary_offset scalars after the real part
+    plane,  ///< at the same place in a second array
+    absent, ///< nowhere: it reads as zero and is not written
+};
+
+/// An algorithm's padding: only elements whose index is below `limit` exist. The rest read as zero.
+struct Bound {
+    Linear index;
+    int64_t limit;
+};
+
+/// Hermitian storage. An element past the middle of the first axis is kept as the conjugate of its
+/// mirror image in all the axes.
+struct Fold {
+    struct Axis {
+        Linear index;
+        int64_t length;
+    };
+    std::vector<Axis> axes;
+    /// A store skips an image whose index is a multiple of half of this: it is stored unfolded too.
+    int64_t period = 1;
+};
+
+enum class Part { both, real, imaginary };
+
+/// How an axis lies in an array that does not simply hold all of it in order. What no piece covers
+/// reads as zero and is not written. On a folded axis, the index is the folded one.
+struct Window {
+    /// This part of the elements from `from` up to `to` lies at `slope * index + shift`.
+    struct Piece {
+        int64_t from, to;
+        int64_t slope = 1, shift = 0;
+        Part part = Part::both;
+        double factor = 1; ///< on the way in, or out
+    };
+    Linear index;
+    std::vector<Piece> pieces;
+    int64_t count;            ///< of places along the axis
+    bool holds_parts = false; ///< the array is real, and imaginary parts lie along this axis too
+};
+
+/// The user's code, which does a port's reading or writing, and what it is told of an element.
+struct Function {
+    std::string source;
+    Linear offset, index, batch;
+};
+
+/// How a pass finds its elements in global memory, on one side.
+struct Port {
+    Precision precision = Precision::f32;
+    Linear strides; ///< in scalars
+    Imaginary imaginary = Imaginary::offset;
+    int64_t imaginary_offset = 1;
+    bool aligned = false;   ///< the pointer is known to be aligned to a whole complex number
+    bool read_soon = false; ///< another pass loads what is stored here
+    std::optional<Bound> bound;
+    std::optional<Fold> fold;
+    std::vector<Window> windows; ///< on different axes
+    std::optional<Function> function;
+};
+
+/// What `weights` gives to one step of `index`, whose dimensions are those of one axis.
+int64_t weight_along(const Linear& weights, const Linear& index);
+
+/// The dimension of a window whose axis has not been split.
+std::optional<int> whole_dim(const Window& window);
+
+/// Whether the array holds real numbers, whatever the pass makes of them.
+bool is_real_array(const Port& port);
+
+/// Whether real and imaginary parts are side by side, and stay so aligned all through the array.
+bool holds_pairs(const Port& port, const std::vector<int64_t>& lengths);
+
+/// The bytes from a port's first scalar to its last, in one plane.
+int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths);
+
+/// Every Linear in a port, for those who renumber or split dimensions.
+std::vector<Linear*> linears_of(Port& port);
+
+} // namespace solfft

@@ -1,0 +1,135 @@
+#include "plan/real_to_real.h"
+
+#include "plan/windows.h"
+
+#include <numbers>
+
+namespace solfft {
+namespace {
+
+using enum Symmetry;
+
+/// A DFT, and where its inputs and outputs lie among the n samples on either side.
+struct Embedding {
+    Kind kind;
+    int64_t length;
+    Pieces in, out;
+    std::optional<Phases> before, after;
+};
+
+/// Makhoul's order: the even samples, then the odd ones backwards, times `odd_sign`.
+Pieces evens_then_odds(int64_t n, double odd_sign) {
+    return {{0, (n + 1) / 2, 2, 0}, {(n + 1) / 2, n, -2, 2 * n - 1, Part::both, odd_sign}};
+}
+
+/// The DFT of the samples followed by their mirror image.
+Embedding type_one(int64_t n, bool sine) {
+    if (!sine) return {Kind::r2c, 2 * n - 2, {{0, n}, {n, 2 * n - 2, -1, 2 * n - 2}}, {{0, n}}};
+    return {Kind::r2c,
+            2 * n + 2,
+            {{1, n + 1, 1, -1, Part::both, -1}, {n + 2, 2 * n + 2, -1, 2 * n + 1}},
+            {{1, n + 1, 1, -1, Part::imaginary}}};
+}
+
+/// With V the DFT in Makhoul's order, 2 i exp(-i pi k / 2n) V[k] = y[n - k] + i y[k].
+Embedding type_two(int64_t n, double odd_sign) {
+    return {.kind = Kind::r2c,
+            .length = n,
+            .in = evens_then_odds(n, odd_sign),
+            .out = {{0, n / 2 + 1, 1, 0, Part::imaginary}, {1, (n + 1) / 2, -1, n, Part::real}},
+            .after = Phases{4 * n, Sign::forward, 3 * n, 1, n, 2, true}};
+}
+
+/// The same, backwards.
+Embedding type_three(int64_t n, double odd_sign) {
+    return {.kind = Kind::c2r,
+            .length = n,
+            .in = {{0, n / 2 + 1, 1, 0, Part::imaginary}, {1, n / 2 + 1, -1, n, Part::real}},
+            .out = evens_then_odds(n, odd_sign),
+            .before = Phases{4 * n, Sign::backward, 3 * n, 1, n, 1, true}};
+}
+
+/// An even length pairs x[2j] with x[n - 1 - 2j], and its outputs likewise. An odd one cannot.
+Embedding type_four(int64_t n, double odd_sign) {
+    if (n % 2 != 0)
+        return {Kind::c2c,
+                n,
+                evens_then_odds(n, -odd_sign),
+                {{0, n}},
+                Phases{2 * n, Sign::forward, 0, 1, n},
+                Phases{8 * n, Sign::forward, 1, 2, n, 2}};
+    const auto pairs = [&](double sign) {
+        return Pieces{{0, n / 2, 2, 0, Part::real}, {0, n / 2, -2, n - 1, Part::imaginary, sign}};
+    };
+    return {Kind::c2c,
+            n / 2,
+            pairs(odd_sign),
+            pairs(-1),
+            Phases{8 * n, Sign::forward, 1, 4, n / 2},
+            Phases{2 * n, Sign::forward, 0, 1, n / 2, 2}};
+}
+
+/// Past type I, a sine transform is the cosine one with the sign of every odd sample changed, and
+/// the other side reversed.
+Embedding embedding_of(Symmetry symmetry, int64_t n) {
+    const bool sine = symmetry >= dst1;
+    if (symmetry == dct1 || symmetry == dst1) return type_one(n, sine);
+    const bool is_three = symmetry == dct3 || symmetry == dst3;
+    const bool is_four = symmetry == dct4 || symmetry == dst4;
+    Embedding result = (is_four ? type_four : is_three ? type_three : type_two)(n, sine ? -1 : 1);
+    Pieces& reversed = is_three ? result.in : result.out;
+    if (sine) reversed = composed(reversed, {{0, n, -1, n - 1}});
+    return result;
+}
+
+/// A sample on an axis of symmetry counts half as much as the others. This evens that out.
+Pieces orthogonal_weights(Symmetry symmetry, int64_t n, Side side) {
+    const bool input = side == Side::input;
+    const double weight = input ? std::numbers::sqrt2 : 1 / std::numbers::sqrt2;
+    const bool first = symmetry == dct1 || symmetry == (input ? dct3 : dct2);
+    const bool last = symmetry == dct1 || symmetry == (input ? dst3 : dst2);
+    const int64_t from = first ? 1 : 0;
+    const int64_t to = last ? n - 1 : n;
+    return {{0, from, 1, 0, Part::both, weight}, {from, to}, {to, n, 1, 0, Part::both, weight}};
+}
+
+void embed(Task& task, Side side, Pieces pieces) {
+    const int axis = task.axes[0];
+    const int64_t n = task.lengths[axis];
+    Port& port = (side == Side::input ? task.in : task.out).port;
+    Window window = take_window(port, axis).value_or(window_of({0, n}, n, task.unit(axis)));
+    if (task.orthogonal)
+        pieces = composed(pieces, orthogonal_weights(task.symmetries[axis], n, side));
+    window.holds_parts = pieces.front().part != Part::both;
+    window.pieces = composed(pieces, window.pieces);
+    if (window.holds_parts) {
+        port.imaginary = Imaginary::offset;
+        port.imaginary_offset = 0;
+    }
+    port.windows.push_back(std::move(window));
+}
+
+} // namespace
+
+Task as_dft_if_lone(Task task) {
+    if (task.kind != Kind::r2r || task.axes.size() > 1) return task;
+    task.kind = Kind::c2c;
+    if (task.axes.empty()) return task;
+
+    const int axis = task.axes[0];
+    const auto [kind, length, in, out, before, after] =
+        embedding_of(task.symmetries[axis], task.lengths[axis]);
+    embed(task, Side::input, in);
+    embed(task, Side::output, out);
+    const auto stage = [&](const Phases& phases) {
+        return Multiply{phases, task.unit(axis), phases.count};
+    };
+    if (before) task.in.stages.emplace_back(stage(*before));
+    if (after) task.out.stages.emplace(task.out.stages.begin(), stage(*after));
+    task.lengths[axis] = length;
+    task.kind = kind;
+    task.sign = kind == Kind::c2r ? Sign::backward : Sign::forward;
+    return task;
+}
+
+} // namespace solfft

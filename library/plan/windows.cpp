@@ -1,0 +1,90 @@
+#include "plan/windows.h"
+
+#include <algorithm>
+
+namespace solfft {
+namespace {
+
+/// The least integer that is not below a / b, whatever their signs.
+int64_t ceiling(int64_t a, int64_t b) { return a / b + (a % b != 0 && (a < 0) == (b < 0) ? 1 : 0); }
+
+/// The pieces of pairs whose imaginary part has an index `gap` above that of the real one. They
+/// are moved as one wherever both are in the same piece, and as far apart as their indices.
+Pieces paired(const Pieces& pieces, int64_t gap, bool may_join) {
+    Pieces result;
+    for (const Window::Piece& piece : pieces) {
+        Window::Piece real = piece;
+        Window::Piece imaginary = piece;
+        real.part = Part::real;
+        imaginary.part = Part::imaginary;
+        imaginary.from -= gap;
+        imaginary.to -= gap;
+        imaginary.shift += piece.slope * gap;
+        if (may_join && piece.slope == 1 && real.from < imaginary.to) {
+            result.push_back(piece);
+            result.back().to = imaginary.to;
+            std::swap(real.from, imaginary.to);
+        }
+        result.insert(result.end(), {real, imaginary});
+    }
+    return result;
+}
+
+} // namespace
+
+Window window_of(Range range, int64_t n, Linear index) {
+    const int64_t wrapped = std::max<int64_t>(0, range.first + range.count - n);
+    Window window{std::move(index),
+                  {{range.first, range.first + range.count - wrapped, 1, wrapped - range.first}},
+                  range.count};
+    if (wrapped > 0) window.pieces.push_back({0, wrapped});
+    return window;
+}
+
+Pieces composed(const Pieces& first, const Pieces& second) {
+    Pieces result;
+    for (const Window::Piece& a : first)
+        for (const Window::Piece& b : second) {
+            const bool rises = a.slope > 0;
+            const int64_t from = ceiling((rises ? b.from : b.to - 1) - a.shift, a.slope);
+            const int64_t to = ceiling((rises ? b.to : b.from - 1) - a.shift, a.slope);
+            if (std::max(from, a.from) < std::min(to, a.to))
+                result.push_back({std::max(from, a.from), std::min(to, a.to), a.slope * b.slope,
+                                  b.slope * a.shift + b.shift, a.part, a.factor * b.factor});
+        }
+    return result;
+}
+
+std::optional<Window> take_window(Port& port, int dim) {
+    const auto found = std::ranges::find(port.windows, std::optional(dim), whole_dim);
+    if (found == port.windows.end()) return std::nullopt;
+    Window window = std::move(*found);
+    port.windows.erase(found);
+    return window;
+}
+
+Port as_pairs(Port real, int dim, int64_t n) {
+    auto window =
+        std::ranges::find_if(real.windows, [&](const Window& w) { return w.index[dim] != 0; });
+    // A function is called for each part, which takes a window to tell them apart.
+    if (real.function && window == real.windows.end()) {
+        Linear index(real.strides.size());
+        index[dim] = 1;
+        window = real.windows.insert(window, window_of({0, n}, n, index));
+    }
+    real.imaginary = Imaginary::offset;
+    real.imaginary_offset = real.strides[dim];
+    if (window != real.windows.end()) {
+        window->pieces = paired(window->pieces, window->index[dim], !real.function);
+        window->holds_parts = true;
+        if (whole_dim(*window)) // then a pair's index is even
+            std::erase_if(window->pieces, [](const Window::Piece& piece) {
+                return 2 * ceiling(piece.from, 2) >= piece.to;
+            });
+    }
+    for (Linear* weights : linears_of(real))
+        (*weights)[dim] *= 2;
+    return real;
+}
+
+} // namespace solfft

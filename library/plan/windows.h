@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kernel-generator/port.h"
+#include "plan/problem.h"
+
+namespace solfft {
+
+using Pieces = std::vector<Window::Piece>;
+
+/// The window of an array that holds this range of an axis of length `n`.
+Window window_of(Range range, int64_t n, Linear index);
+
+/// Where elements end up if `first` says where they go, and `second` where those places go.
+Pieces composed(const Pieces& first, const Pieces& second);
+
+/// Removes the window on the whole of `dim`, if the port has one.
+std::optional<Window> take_window(Port& port, int dim);
+
+/// A real port as a complex one: the `n` elements along `dim` are real and imaginary parts in turn.
+Port as_pairs(Port real, int dim, int64_t n);
+
+} // namespace solfft
