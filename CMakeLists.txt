@@ -7,10 +7,13 @@ option(SOLFFT_BUILD_PYTHON "Build the Python package" OFF)
 option(SOLFFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SOLFFT_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(SOLFFT_WARNINGS_ARE_ERRORS "Fail the build on a compiler warning" OFF)
+string(REPLACE ON AUTO mpi_default ${PROJECT_IS_TOP_LEVEL})
+set(SOLFFT_BUILD_MPI ${mpi_default} CACHE STRING "Build solfft_mpi: ON, OFF, or AUTO where there is MPI")
 set(SOLFFT_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 include(cmake/Prerequisites.cmake)
 include(cmake/Components.cmake)
+include(cmake/Mpi.cmake)
 
 add_subdirectory(kernel-generator)
 add_subdirectory(library)

@@ -8,6 +8,7 @@ build_packages=(
   g++ cmake ninja-build libboost-dev libboost-context-dev libcli11-dev libfftw3-dev libfmt-dev
   libgmock-dev libgtest-dev librapidcheck-dev libyaml-cpp-dev nlohmann-json3-dev
 )
+mpi_packages=(libopenmpi-dev libfftw3-mpi-dev)
 
 # Installs those of the named packages that are missing. Without dpkg, CMake reports what it lacks.
 install_packages() {

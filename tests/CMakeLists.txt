@@ -6,6 +6,15 @@ if(EXISTS /dev/kfd OR EXISTS /dev/nvidiactl)
   set(test_device auto)
 endif()
 
+# For Open MPI; others ignore these. The ranks may outnumber the cores, must not spin while they
+# wait, and talk only through shared memory and the loopback interface.
+set(mpi_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+  OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_plm=isolated)
+
 # solfft_test(NAME SOURCES file... USES target...) makes the program and the test NAME_test.
 function(solfft_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
@@ -19,6 +28,6 @@ function(solfft_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT SOLFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
-foreach(folder support device generator plan solution_map tuner specification cpu api clients drop_in python install)
+foreach(folder support device generator plan solution_map tuner specification cpu api clients mpi drop_in python install)
   add_subdirectory(${folder})
 endforeach()

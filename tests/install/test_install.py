@@ -15,6 +15,7 @@ BUILD = Path(os.environ["SOLFFT_BUILD_DIR"])
 CMAKE = Path(os.environ["CMAKE"])
 CUDA = Path(os.environ.get("CUDA_PATH", "/usr/local/cuda"))
 TONE = "The tone is in bin 50, with amplitude 3.000\n"
+needs_mpi = pytest.mark.skipif(not (BUILD / "bin/fft-bench-mpi").exists(), reason="there is no MPI")
 
 
 def run(*command, **settings):
@@ -64,6 +65,31 @@ def test_cmake_package(prefix):
 def test_pkg_config(lib):
     build_with_pkg_config(lib, "find_tone.c")
     assert run("./program") == TONE
+
+
+@needs_mpi
+def test_the_mpi_component(prefix, lib):
+    shutil.copy(ROOT / "tests/install/consumer/CMakeLists.txt", ".")
+    sample = Path(shutil.copy(ROOT / "clients/samples/distributed_poisson.c", "."))
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DSOLFFT_COMPONENTS=mpi"]
+    run(CMAKE, "-B", "build", "-G", "Ninja", *options)
+    run(CMAKE, "--build", "build")
+    flags = run("pkg-config", "--cflags", "--libs", "solfft_mpi", PKG_CONFIG_PATH=lib / "pkgconfig")
+    run("mpicc", sample, *flags.split(), "-lm", f"-Wl,-rpath,{lib}", "-o", "program")
+    for program in ("build/distributed-poisson", "./program"):
+        assert_prints_what_it_says(sample.read_text(), run("mpiexec", "-n", "2", program))
+    assert "--boxes" in run("mpiexec", "-n", "1", prefix / "bin/fft-bench-mpi", "--help")
+
+
+def test_the_other_components_need_no_mpi():
+    for component in ("runtime", "development", "tools"):
+        run(CMAKE, "--install", BUILD, "--component", component, "--prefix", "plain")
+    assert "libmpi" not in run("ldd", *Path("plain").glob("**/*.so"), *Path("plain/bin").iterdir())
+    shutil.copy(ROOT / "tests/install/consumer/CMakeLists.txt", ".")
+    configure = [CMAKE, "-B", "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={Path.cwd()}/plain"]
+    run(*configure, "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON")
+    with pytest.raises(AssertionError, match="component mpi is not installed"):
+        run(*configure, "-DSOLFFT_COMPONENTS=mpi")
 
 
 def test_tools_and_maps(prefix):

@@ -1,0 +1,50 @@
+// These take the place of the real functions for the whole process, and pass the calls on.
+#include "mpi/world.h"
+
+#include <dlfcn.h>
+
+using solfft::mpi::spies;
+
+solfft::mpi::Spies& solfft::mpi::spies() {
+    static Spies all;
+    return all;
+}
+
+#define REAL(function) reinterpret_cast<decltype(function)*>(dlsym(RTLD_NEXT, #function))
+
+solfft_status solfft_allocate(const solfft_device* device, void** memory, int64_t bytes) {
+    spies().allocated_bytes += bytes;
+    return REAL(solfft_allocate)(device, memory, spies().refuse_memory ? int64_t{1} << 60 : bytes);
+}
+
+solfft_status solfft_copy_to_host(const solfft_device* device, void* destination,
+                                  const void* source, int64_t bytes) {
+    spies().staged_bytes += bytes;
+    return REAL(solfft_copy_to_host)(device, destination, source, bytes);
+}
+
+solfft_status solfft_execute_with(const solfft_plan* plan, const solfft_arguments* arguments) {
+    ++spies().launches;
+    return REAL(solfft_execute_with)(spies().refuse_launches ? nullptr : plan, arguments);
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+SOLFFT_API int MPI_Alltoallw(const void* sendbuf, const int* sendcounts, const int* sdispls,
+                             const MPI_Datatype* sendtypes, void* recvbuf, const int* recvcounts,
+                             const int* rdispls, const MPI_Datatype* recvtypes, MPI_Comm comm) {
+    const auto [me, ranks] = solfft::mpi::place_in(comm);
+    for (int rank = 0; rank < ranks; ++rank)
+        for (MPI_Datatype type : {recvtypes[rank], sendtypes[rank]}) {
+            MPI_Count bytes = 0;
+            MPI_Count start = 0;
+            MPI_Count extent = 0;
+            MPI_Type_size_x(type, &bytes);
+            MPI_Type_get_true_extent_x(type, &start, &extent);
+            spies().scattered_messages += bytes != extent;
+            if (type == sendtypes[rank])
+                (rank == me ? spies().sent_to_self_bytes : spies().sent_bytes) +=
+                    bytes * sendcounts[rank];
+        }
+    return PMPI_Alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls,
+                          recvtypes, comm);
+}

@@ -1,0 +1,253 @@
+#include "mpi/datatype.h"
+#include "mpi/world.h"
+
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <numeric>
+#include <random>
+
+namespace solfft::mpi {
+namespace {
+
+using enum Shape;
+
+struct Division {
+    Shape shape;
+    int axis = 0;
+};
+
+TrialSetup setup_of(Problem problem, std::vector<int64_t> lengths, Division input, Division output,
+                    int64_t batch = 1) {
+    if (problem.kind == Kind::c2r) problem.sign = Sign::backward;
+    problem = packed(problem, {lengths.rbegin(), lengths.rend()}, batch);
+    return {problem,
+            {box_of(MPI_COMM_WORLD, problem, Side::input, input.shape, input.axis)},
+            {box_of(MPI_COMM_WORLD, problem, Side::output, output.shape, output.axis)}};
+}
+
+/// `order` lists the axes from the fastest, the batch being -1. Each leaves a gap after it.
+void lay_out_with_gaps(Placement& side, const std::vector<int>& order, int64_t batch, int64_t gap) {
+    side.strides.resize(order.size() - 1);
+    int64_t stride = 1;
+    for (const int axis : order) {
+        (axis < 0 ? side.distance : side.strides[axis]) = stride;
+        stride = stride * (axis < 0 ? batch : side.box.length[axis]) + gap;
+    }
+}
+
+/// Afterwards, spies() has seen one run and nothing else.
+Memory expect_right(const TrialSetup& setup) {
+    spies() = {};
+    Trial trial(world(), setup);
+    const Memory memory = trial.memory();
+    // Each of the trial's own arrays has two margins.
+    EXPECT_EQ(spies().allocated_bytes,
+              memory.arrays + memory.device + (setup.problem.in_place ? 512 : 1024));
+    const char* explanation = nullptr;
+    check_call(solfft_mpi_plan_explain(trial.plan(), &explanation));
+    const Verdict verdict = trial.check();
+    EXPECT_TRUE(verdict.passed()) << describe(verdict) << "\n" << explanation;
+    spies() = {};
+    trial.run();
+    EXPECT_EQ(spies().sent_to_self_bytes, 0);
+    return memory;
+}
+
+// Each further shape of box costs a kernel, so only these three run on every number of ranks.
+
+TEST(MpiTransform, ComplexSlabs) {
+    expect_right(setup_of({.precision = Precision::f64}, {7, 5, 6}, {slab}, {slab}));
+}
+
+TEST(MpiTransform, RealToTransposedPencilsInPlace) {
+    expect_right(
+        setup_of({.kind = Kind::r2c, .in_place = true}, {5, 7, 9}, {pencil, 2}, {pencil, 0}));
+}
+
+TEST(MpiTransform, BricksToRealBricksIn2D) {
+    expect_right(
+        setup_of({.kind = Kind::c2r, .precision = Precision::f64}, {5, 14}, {brick}, {brick}));
+}
+
+// CMake runs MpiOnN.* where there are N ranks.
+
+TEST(MpiOn1, InPlaceIntoAnotherOrder) {
+    TrialSetup setup = setup_of({.in_place = true}, {5, 3}, {slab}, {slab});
+    lay_out_with_gaps(setup.output, {0, 1, -1}, 1, 0);
+    expect_right(setup);
+}
+
+TEST(MpiOn2, SlabsSendOnlyWhatMustMoveAndArePackedByTheTransform) {
+    TrialSetup setup = setup_of({.precision = Precision::f64}, {4, 6, 5}, {slab, 0}, {slab, 1});
+    setup.transport = SOLFFT_MPI_TRANSPORT_DEVICE;
+    if (LocalDevice("").transport() == Transport::staged)
+        setup.transport = SOLFFT_MPI_TRANSPORT_AUTO;
+    expect_right(setup);
+    EXPECT_EQ(spies().sent_bytes, 2 * 3 * 5 * 16);
+    EXPECT_EQ(spies().scattered_messages, 0);
+    EXPECT_LE(spies().launches, 4); // two transforms, the part that stays, and one unpacking
+}
+
+TEST(MpiOn2, StagesCutRealRowsInRounds) {
+    TrialSetup setup = setup_of({.kind = Kind::r2c}, {8, 6}, {slab, 1}, {slab, 1});
+    setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
+    setup.slice_bytes = 64;
+    EXPECT_GT(expect_right(setup).staging, 0);
+    EXPECT_EQ(spies().staged_bytes, spies().sent_bytes);
+    EXPECT_EQ(spies().scattered_messages, 0);
+}
+
+TEST(MpiOn2, MemoryStaysWithinThreeShares) {
+    const std::vector<int64_t> lengths = {64, 128, 256};
+    for (const auto& [problem, output] : std::initializer_list<std::pair<Problem, Division>>{
+             {{}, {slab, 0}}, {{.in_place = true}, {slab, 1}}, {{.kind = Kind::c2r}, {slab, 0}}}) {
+        TrialSetup setup = setup_of(problem, lengths, {slab}, output);
+        setup.device = "cpu";
+        EXPECT_LE(expect_right(setup).shares(), 3);
+    }
+}
+
+TEST(MpiOn3, BatchesWithGapsInAnyOrderAndAScale) {
+    TrialSetup setup =
+        setup_of({.sign = Sign::backward, .scale = 0.25}, {3, 4, 3}, {slab, 2}, {slab}, 2);
+    lay_out_with_gaps(setup.input, {-1, 0, 2, 1}, 2, 1);
+    lay_out_with_gaps(setup.output, {1, 2, -1, 0}, 2, 3);
+    setup.slice_bytes = 100;
+    expect_right(setup);
+}
+
+TEST(MpiOn3, OverwritesTheInputInsteadOfAllocating) {
+    TrialSetup setup = setup_of({.kind = Kind::c2r}, {6, 6, 8}, {slab}, {slab});
+    setup.slice_bytes = 6 * 5 * 8;
+    const int64_t preserving = expect_right(setup).device;
+    setup.problem.may_overwrite_input = true;
+    EXPECT_LT(expect_right(setup).device, preserving);
+}
+
+TEST(MpiOn4, FromOneRankToRanksOfWhichSomeHoldNothing) {
+    TrialSetup setup =
+        setup_of({.kind = Kind::r2c, .precision = Precision::f64}, {2, 17}, {slab}, {slab});
+    setup.input.box = is_last_rank() ? solfft_mpi_box{.length = {2, 17}} : solfft_mpi_box{};
+    expect_right(setup);
+}
+
+TEST(MpiOn4, APinwheelOfBoxesThatNoCutDivides) {
+    TrialSetup setup = setup_of({.in_place = true}, {4, 4}, {slab}, {slab});
+    setup.output.box = std::array<solfft_mpi_box, 4>{
+        {{{0, 0}, {1, 3}}, {{0, 3}, {3, 1}}, {{3, 1}, {1, 3}}, {{1, 0}, {3, 1}}}}[world().rank()];
+    EXPECT_THROW(Trial(world(), setup), Error); // its centre is a hole
+    if (world().rank() == 0) setup.output.box = {{0, 0}, {3, 3}};
+    if (world().rank() == 3) setup.output.box = {{3, 0}, {1, 1}};
+    expect_right(setup);
+}
+
+TEST(MpiOn6, ThreePhasesWhereSlabsWouldLeaveRanksIdle) {
+    const TrialSetup setup = setup_of({}, {3, 3, 2}, {brick}, {brick});
+    expect_right(setup);
+}
+
+/// The same on every rank.
+class Dice {
+public:
+    explicit Dice(int seed) : engine_(seed) {}
+
+    int64_t below(int64_t n) { return static_cast<int64_t>(engine_() % n); }
+    template <class Value>
+    Value one_of(std::initializer_list<Value> values) {
+        return values.begin()[below(values.size())];
+    }
+    std::vector<int> shuffled(int first, int count) {
+        std::vector<int> values(count);
+        std::iota(values.begin(), values.end(), first);
+        std::ranges::shuffle(values, engine_);
+        return values;
+    }
+
+    /// Cuts boxes in two anywhere, even at an end, and deals them out in any order.
+    solfft_mpi_box box(const std::vector<int64_t>& grid) {
+        std::vector<solfft_mpi_box> boxes(1);
+        std::ranges::copy(grid, boxes[0].length);
+        while (std::ssize(boxes) < world().size()) {
+            solfft_mpi_box& lower = boxes[below(boxes.size())];
+            solfft_mpi_box upper = lower;
+            const int64_t axis = below(grid.size());
+            lower.length[axis] = below(lower.length[axis] + 1);
+            upper.start[axis] += lower.length[axis];
+            upper.length[axis] -= lower.length[axis];
+            boxes.push_back(upper);
+        }
+        return boxes[shuffled(0, world().size())[world().rank()]];
+    }
+
+private:
+    std::mt19937 engine_;
+};
+
+TrialSetup random_setup(Dice dice) {
+    std::vector<int64_t> lengths(2 + dice.below(2));
+    const int dimensions = static_cast<int>(lengths.size());
+    for (int64_t& n : lengths)
+        n = 1 + dice.below(18);
+    const auto division = [&] {
+        return Division{dice.one_of({slab, pencil, brick}),
+                        static_cast<int>(dice.below(dimensions))};
+    };
+    const Problem problem{.kind = dice.one_of({Kind::c2c, Kind::r2c, Kind::c2r}),
+                          .precision = dice.one_of({Precision::f32, Precision::f64}),
+                          .in_place = dice.below(2) == 0,
+                          .may_overwrite_input = dice.below(3) == 0,
+                          .scale = dice.one_of({1.0, 0.5})};
+    const Division input = division();
+    const Division output = dice.below(3) == 0 ? input : division();
+    const int64_t batch = dice.one_of({1, 1, 3});
+    TrialSetup setup = setup_of(problem, lengths, input, output, batch);
+    for (const Side side : {Side::input, Side::output}) {
+        Placement& placement = side == Side::input ? setup.input : setup.output;
+        if (dice.below(3) == 0) placement.box = dice.box(grid_of(setup.problem, side));
+        if (dice.below(3) == 0)
+            lay_out_with_gaps(placement, dice.shuffled(-1, dimensions + 1), batch,
+                              world().rank() % 3);
+    }
+    setup.slice_bytes = dice.one_of({0, 1, 1000});
+    if ((dice.below(3) + world().rank()) % 3 == 0) setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
+    return setup;
+}
+
+TEST(MpiTransform, RandomSweep) {
+    const char* count = std::getenv("SOLFFT_MPI_SWEEP");
+    if (!count) GTEST_SKIP() << "set SOLFFT_MPI_SWEEP to a number of cases";
+    for (int i = 0; i < std::stoi(count); ++i) {
+        const TrialSetup setup = random_setup(Dice(1000 * world().size() + i));
+        SCOPED_TRACE(fmt::format("case {}, input {}", i, grid_of(setup.problem, Side::input)));
+        expect_right(setup);
+    }
+}
+
+/// One message of more than 2^31 numbers, from rank 0 to rank 1.
+TEST(MpiOn2, AMessagePast2To31Elements) {
+    if (!std::getenv("SOLFFT_MPI_LARGE")) GTEST_SKIP() << "it takes 17 GB; set SOLFFT_MPI_LARGE";
+    const int64_t n = (int64_t{1} << 31) + 12345;
+    const auto value = [](int64_t i) { return static_cast<float>(i % 16'777'213); };
+    std::vector<float> data(n);
+    const bool sends = world().rank() == 0;
+    for (int64_t i = 0; i < n && sends; ++i)
+        data[i] = value(i);
+    const Datatype type = datatype_of(
+        packed_view(input_array, {.length = {1, 1, 1, n}}, row_major, 4), row_major, MPI_FLOAT);
+    const std::array types = {*type, *type};
+    const std::array<int, 2> none{}, out = {0, sends}, in = {!sends, 0};
+    float unused = 0;
+    check_mpi(MPI_Alltoallw(sends ? data.data() : &unused, out.data(), none.data(), types.data(),
+                            sends ? &unused : data.data(), in.data(), none.data(), types.data(),
+                            world().handle()),
+              "send");
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < n; ++i)
+        wrong += data[i] != value(i);
+    EXPECT_EQ(wrong, 0);
+}
+
+} // namespace
+} // namespace solfft::mpi
