@@ -17,12 +17,40 @@ inline void PrintTo(const Example& example, std::ostream* out) {
     *out << describe(example.recipe);
 } // NOLINT(readability-identifier-naming)
 
-inline Problem shaped(Kind kind, const std::vector<int64_t>& lengths, int64_t batch,
-                      Precision precision = Precision::f32) {
+inline Problem shaped(Kind kind, const std::vector<int64_t>& lengths, int64_t batch = 1,
+                      Precision precision = Precision::f32, bool in_place = false) {
     return packed({.kind = kind,
                    .sign = kind == Kind::c2r ? Sign::backward : Sign::forward,
-                   .precision = precision},
+                   .precision = precision,
+                   .in_place = in_place},
                   lengths, batch);
+}
+
+inline Problem shaped(Symmetry symmetry, const std::vector<int64_t>& lengths, int64_t batch) {
+    Problem problem = shaped(Kind::r2r, lengths, batch);
+    for (Dim& axis : problem.axes)
+        axis.symmetry = symmetry;
+    return problem;
+}
+
+/// With these ranges along every axis.
+inline Problem ranged(Problem problem, Range read, Range written) {
+    for (Dim& axis : problem.axes) {
+        axis.read = read;
+        axis.written = written;
+    }
+    return packed(problem);
+}
+
+/// With functions that only copy.
+inline Problem with_functions(Problem problem) {
+    problem.load_function = R"(__device__ real load(const void* input, element at, void*) {
+        return ((const real*)input)[at.offset];
+    })";
+    problem.store_function = R"(__device__ void store(void* output, element at, complex z, void*) {
+        ((real*)output)[2 * at.offset] = z.x, ((real*)output)[2 * at.offset + 1] = z.y;
+    })";
+    return problem;
 }
 
 /// One of each kind. Rounds are ragged and the last tile is partial wherever they can be.
@@ -99,6 +127,22 @@ inline std::vector<Example> examples() {
         {"combine_pass",
          shaped(c2r, {90}, 30),
          {HalfLength{}, {Recipe{}, pass({{{9, 5}}}, 4, 32)}}},
+        {"real_convolution", ranged(shaped(real_convolution, {60}, 7), {0, 37}, {5, 41}),
+         pass({{{6, 5}}}, 4, 32)},
+        {"convolution_ring",
+         shaped(real_convolution, {600}, 9),
+         {Cut{.split_axis = 0, .split_length = 40, .lag_bytes = 2500},
+          {pass({{{4, 5}}}, 4, 32), pass({{{5, 3}}}, 8, 32), pass({{{5, 4}}}, 4, 32)}}},
+        {"pruned_convolution",
+         ranged(shaped(complex_convolution, {20, 12}, 3), {-3, 7}, {2, 9}),
+         {Cut{.first = {0}},
+          {pass({{{5, 4}}}, 4, 32), pass({{{4, 3}}}, 8, 32), pass({{{5, 4}}}, 4, 32)}}},
+        {"cosine", shaped(Symmetry::dct2, {60}, 7), pass({{{5, 6}}}, 4, 32)},
+        {"long_sine",
+         shaped(Symmetry::dst3, {600}, 2),
+         {Cut{.split_axis = 0, .split_length = 40},
+          {pass({{{5, 3}}}, 8, 32), pass({{{4, 5}}}, 4, 32)}}},
+        {"functions", with_functions(shaped(r2c, {60}, 9)), pass({{{6, 5}}}, 4, 32)},
     };
 }
 

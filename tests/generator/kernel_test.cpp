@@ -16,12 +16,8 @@ TEST_P(EachKind, MatchesFftwWithOnlyScalarAlignment) {
 
 TEST_P(EachKind, MatchesFftwInPlace) {
     Problem problem = GetParam().problem;
-    std::vector<int64_t> lengths;
-    lengths.reserve(problem.axes.size());
-    for (const Dim& axis : problem.axes)
-        lengths.push_back(axis.n);
     problem.in_place = true;
-    expect_correct(packed(problem, lengths, batch(problem)), GetParam().recipe);
+    expect_correct(packed(problem), GetParam().recipe);
 }
 
 TEST_P(EachKind, CompilesForGfx90aWithinItsLds) {

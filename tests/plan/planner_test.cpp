@@ -1,3 +1,4 @@
+#include "../generator/examples.h"
 #include "device/emulator.h"
 #include "search/planner.h"
 #include "support/arithmetic.h"
@@ -10,15 +11,6 @@
 
 namespace solfft {
 namespace {
-
-Problem shaped(Kind kind, const std::vector<int64_t>& lengths, int64_t batch = 1,
-               Precision precision = Precision::f32, bool in_place = false) {
-    return packed({.kind = kind,
-                   .sign = kind == Kind::c2r ? Sign::backward : Sign::forward,
-                   .precision = precision,
-                   .in_place = in_place},
-                  lengths, batch);
-}
 
 size_t passes(const Plan& plan) {
     size_t count = 0;
@@ -92,6 +84,35 @@ TEST(Planner, TakesFewPassesAndNoWorkBuffer) {
         EXPECT_EQ(passes(plan), expected) << spell(problem);
         EXPECT_LT(plan.work_bytes, 1024) << spell(problem);
     }
+}
+
+TEST(Planner, FusesTheWorkAroundATransform) {
+    using enum Kind;
+    const Target h100 = target_for_arch("sm_90");
+    for (const auto& [problem, expected] :
+         {std::pair{shaped(complex_convolution, {4096}, 8192), 1},
+          {shaped(real_convolution, {10000}, 3355), 1},
+          {shaped(real_convolution, {64, 64}, 8192), 1},
+          {shaped(complex_convolution, {1 << 20}, 32), 3},
+          {shaped(real_convolution, {192, 192, 192}), 3},
+          {shaped(Symmetry::dct2, {4096}, 8192), 1},
+          {shaped(Symmetry::dst4, {1 << 20}, 32), 2},
+          {with_functions(ranged(shaped(r2c, {4096}, 8192), {0, 1001}, {0, 500})), 1}})
+        EXPECT_EQ(passes(plan_by_model(problem, h100)), expected) << spell(problem);
+}
+
+TEST(Planner, TransformsNoRowOfZerosAndNoUnwantedOne) {
+    const Problem cube = shaped(Kind::c2c, {64, 64, 64});
+    const Recipe axis{Tuning{.axes = {{{8, 8}}}}};
+    const Recipe by_axes{Cut{.first = {0}}, {axis, {Cut{.first = {1}}, {axis, axis}}}};
+    const auto rows = [&](const Problem& problem) {
+        std::vector<int64_t> counts;
+        for (const Launch& launch : build_plan(problem, by_axes, {}).launches)
+            counts.push_back(launch.kernel.blocks);
+        return counts;
+    };
+    EXPECT_EQ(rows(ranged(cube, {-5, 10}, {})), (std::vector<int64_t>{10 * 10, 64 * 10, 64 * 64}));
+    EXPECT_EQ(rows(ranged(cube, {}, {7, 10})), (std::vector<int64_t>{64 * 64, 10 * 64, 10 * 10}));
 }
 
 TEST(Planner, KeepsWithinACapOnTheWorkBufferOrNamesTheLeast) {

@@ -1,0 +1,277 @@
+// The work around a transform: ranges, convolutions and the user's functions. Random problems of
+// each kind are in property_test.cpp.
+
+#include "c_plan.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <complex>
+#include <numbers>
+
+namespace solfft {
+namespace {
+
+using testing::Each;
+using testing::FloatNear;
+using testing::Pointwise;
+
+/// An array on the default device.
+template <class T>
+class OnDevice {
+public:
+    explicit OnDevice(const std::vector<T>& values)
+        : size_(values.size()), memory_(test_device()->allocate(bytes())) {
+        ok(solfft_copy_to_device(nullptr, get(), values.data(), bytes()));
+    }
+
+    void* get() const { return memory_.get(); }
+
+    std::vector<T> values() const {
+        std::vector<T> result(size_);
+        ok(solfft_copy_to_host(nullptr, result.data(), get(), bytes()));
+        return result;
+    }
+
+private:
+    int64_t bytes() const { return static_cast<int64_t>(size_ * sizeof(T)); }
+
+    size_t size_;
+    DeviceMemory memory_;
+};
+
+void run(const CPlan& plan, solfft_arguments arguments) {
+    arguments.size = sizeof arguments;
+    ok(solfft_execute_with(plan.get(), &arguments));
+}
+
+Problem convolution(Kind kind, const std::vector<int64_t>& lengths, int64_t batch = 1) {
+    return dense(of_kind(kind), lengths, batch);
+}
+
+/// `problem` with only the first `count` elements of its fastest axis in the input.
+Problem padded(Problem problem, int64_t count) {
+    problem.axes[0].read = {0, count};
+    return packed(problem);
+}
+
+TEST(Fusion, ConvolutionPastOnePassEqualsTransformMultiplyInverse) {
+    expect_right({convolution(Kind::complex_convolution, {4096}, 3),
+                  convolution(Kind::real_convolution, {4096}, 3),
+                  convolution(Kind::complex_convolution, {1234, 1234}),
+                  convolution(Kind::real_convolution, {1234, 1234})});
+}
+
+TEST(Fusion, DeclaredZerosEqualAnExplicitFill) {
+    expect_right({padded(dense(of_kind(Kind::c2r), {6144}, 2), 2049),
+                  padded(dense(of_kind(Kind::c2r), {11264}, 2), 3755),
+                  padded(dense(of_kind(Kind::r2c), {32768}, 2), 14113),
+                  padded(dense(of_kind(Kind::r2c, Precision::f64, true), {32768}, 2), 14113)});
+}
+
+struct Linear1d {
+    solfft_mode mode;
+    bool correlates;
+    std::vector<float> expected;
+};
+
+TEST(Fusion, LinearModesGiveTheSumsThemselves) {
+    const OnDevice<float> signal({1, 2, 3, 4, 5, 6});
+    const OnDevice<float> filter({1, 10, 100, 0});
+    const int64_t taps = 4;
+    for (const auto& [mode, correlates, expected] :
+         std::vector<Linear1d>{{SOLFFT_MODE_CIRCULAR, false, {561, 612, 123, 234, 345, 456}},
+                               {SOLFFT_MODE_FULL, false, {1, 12, 123, 234, 345, 456, 560, 600, 0}},
+                               {SOLFFT_MODE_SAME, false, {12, 123, 234, 345, 456, 560}},
+                               {SOLFFT_MODE_VALID, false, {234, 345, 456}},
+                               {SOLFFT_MODE_CIRCULAR, true, {321, 432, 543, 654, 165, 216}},
+                               {SOLFFT_MODE_FULL, true, {0, 100, 210, 321, 432, 543, 654, 65, 6}},
+                               {SOLFFT_MODE_SAME, true, {100, 210, 321, 432, 543, 654}},
+                               {SOLFFT_MODE_VALID, true, {321, 432, 543}}}) {
+        const Description description = new_description();
+        ok(solfft_description_set_mode(description.get(), mode));
+        ok(solfft_description_set_filter(description.get(), SOLFFT_FILTER_SAMPLES, 1, &taps));
+        Problem problem = convolution(Kind::real_convolution, {6});
+        problem.correlates = correlates;
+        const CPlan plan(problem, description.get());
+        ASSERT_EQ(plan.bytes(SOLFFT_BUFFER_OUTPUT), 4 * expected.size());
+        ASSERT_EQ(plan.bytes(SOLFFT_BUFFER_FILTER), 4 * taps);
+        const OnDevice<float> output(std::vector<float>(expected.size(), NAN));
+        run(plan, {.input = signal.get(), .output = output.get(), .filter = filter.get()});
+        EXPECT_THAT(output.values(), Pointwise(FloatNear(5e-4), expected)) << mode << correlates;
+    }
+}
+
+TEST(Fusion, ALinearConvolutionNamesTheLengthsOfItsSpectrum) {
+    const Description description = new_description();
+    const std::array<int64_t, 2> taps{1, 12};
+    ok(solfft_description_set_mode(description.get(), SOLFFT_MODE_FULL));
+    ok(solfft_description_set_filter(description.get(), SOLFFT_FILTER_SPECTRUM, 2, taps.data()));
+    const CPlan plan(convolution(Kind::real_convolution, {1, 50}), description.get());
+    std::array<int64_t, 2> lengths{};
+    ok(solfft_plan_lengths(plan.get(), 2, lengths.data()));
+    EXPECT_THAT(lengths, testing::ElementsAre(1, 64));
+    EXPECT_EQ(plan.bytes(SOLFFT_BUFFER_FILTER), 33 * 8);
+    EXPECT_TRUE(refused(solfft_plan_lengths(plan.get(), 1, lengths.data()), "the plan's is 2"));
+}
+
+TEST(Fusion, FunctionsTakeBytesInAndGivePowerOut) {
+    constexpr int n = 16;
+    // Frames overlap, and the text is as an editor on Windows saves it.
+    Problem problem{.axes = {{n, 1, 1}}, .loops = {{3, n / 2, n / 2 + 1}}, .kind = Kind::r2c};
+    problem.load_function =
+        "\xEF\xBB\xBF__device__ real load(const void* input, element at, void* window) {\r\n"
+        "    return ((const signed char*)input)[at.offset] * ((const float*)window)[at.index];\r\n"
+        "} // no newline follows";
+    problem.store_function = R"(
+        __device__ void store(void* output, element at, complex z, void*) {
+            ((float*)output)[at.offset] = sqrtf(z.x * z.x + z.y * z.y);
+        })";
+    std::vector<signed char> samples(2 * n + 1);
+    std::vector<float> window(n);
+    for (size_t i = 0; i < samples.size(); ++i) {
+        samples[i] = static_cast<signed char>(i * i * 37);
+        window[i % n] = static_cast<float>(1 + i % n) / n;
+    }
+    std::vector<float> expected;
+    for (int frame = 0; frame < 3; ++frame)
+        for (int k = 0; k <= n / 2; ++k) {
+            std::complex<double> sum;
+            for (int j = 0; j < n; ++j)
+                sum += std::polar(1.0, -2 * std::numbers::pi * j * k / n) *
+                       double{static_cast<float>(samples[1 + frame * n / 2 + j]) * window[j]};
+            expected.push_back(static_cast<float>(std::abs(sum)));
+        }
+
+    const OnDevice input(samples);
+    const OnDevice weights(window);
+    const OnDevice output(std::vector<float>(expected.size(), NAN));
+    run(CPlan(problem), {.input = static_cast<char*>(input.get()) + 1,
+                         .output = output.get(),
+                         .load_user = weights.get()});
+    EXPECT_THAT(output.values(), Pointwise(FloatNear(2e-4), expected));
+}
+
+/// How often the two functions are called for each element of a packed problem.
+std::pair<std::vector<int>, std::vector<int>> calls(Problem problem) {
+    constexpr std::string_view count = R"(
+        __device__ void count(void* counts, element at) {
+        #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+            atomicAdd((int*)counts + at.offset, 1);
+        #else
+            __atomic_fetch_add((int*)counts + at.offset, 1, __ATOMIC_RELAXED);
+        #endif
+        })";
+    const auto type = [&](Side side) { return is_real(problem, side) ? "real" : "complex"; };
+    const auto elements = [&](Side side) {
+        return std::vector<int>(span_bytes(problem, side) / element_bytes(problem, side));
+    };
+    problem.load_function = fmt::format(
+        "{} __device__ {} load(const void*, element at, void* n) {{ count(n, at); return {{}}; }}",
+        count, type(Side::input));
+    problem.store_function =
+        fmt::format("{} __device__ void store(void*, element at, {}, void* n) {{ count(n, at); }}",
+                    count, type(Side::output));
+    const OnDevice loads(elements(Side::input));
+    const OnDevice stores(elements(Side::output));
+    run(CPlan(problem), {.load_user = loads.get(), .store_user = stores.get()});
+    return {loads.values(), stores.values()};
+}
+
+TEST(Fusion, FunctionsAreCalledAsOftenAsDocumented) {
+    const auto symmetric = [](Symmetry symmetry, int64_t n) {
+        Problem problem = dense(of_kind(Kind::r2r), {n}, 3);
+        problem.axes[0].symmetry = symmetry;
+        return problem;
+    };
+    for (const auto& [problem, most_loads] : {std::pair{padded(dense({}, {83}, 3), 50), 1},
+                                              {dense(of_kind(Kind::r2c), {6, 24}, 3), 1},
+                                              {dense(of_kind(Kind::r2c), {100000}), 1},
+                                              {symmetric(Symmetry::dct2, 32), 1},
+                                              {dense(of_kind(Kind::c2r), {100000}), 2},
+                                              {symmetric(Symmetry::dst1, 31), 2},
+                                              {symmetric(Symmetry::dct3, 32), 4}}) {
+        const auto [loads, stores] = calls(problem);
+        EXPECT_THAT(loads, Each(testing::AllOf(testing::Ge(1), testing::Le(most_loads))))
+            << spell(problem);
+        EXPECT_THAT(stores, Each(1)) << spell(problem);
+    }
+}
+
+TEST(Fusion, ACompileErrorComesBackWithTheCompilersMessage) {
+    Problem problem = dense({}, {8});
+    problem.store_function = "\n__device__ void store(void*, element, complex, void*) { mispelt; }";
+    solfft_plan* plan = nullptr;
+    const solfft_status status = create_plan(&plan, problem, description_of(problem).get());
+    EXPECT_TRUE(refused(status, "the store function does not compile", SOLFFT_COMPILE_FAILED));
+    EXPECT_THAT(solfft_last_error(), testing::ContainsRegex("store function[:(]2.*mispelt"));
+
+    problem.store_function.clear();
+    problem.load_function = "__device__ real load(const void*, element, void*) { return 0; }";
+    EXPECT_TRUE(refused(create_plan(&plan, problem, description_of(problem).get()),
+                        "the load function does not compile", SOLFFT_COMPILE_FAILED));
+}
+
+TEST(Fusion, BadRequestsNameTheirCause) {
+    const auto create = [](const Problem& problem, const Description& description = nullptr) {
+        solfft_plan* plan = nullptr;
+        return create_plan(&plan, problem,
+                           (description ? description : description_of(problem)).get());
+    };
+    const auto with_axis = [](Kind kind, Dim axis) {
+        Problem problem = of_kind(kind);
+        problem.axes = {axis};
+        if (is_convolution(problem)) problem.filter = FilterForm::samples;
+        return problem;
+    };
+    EXPECT_TRUE(refused(create(with_axis(Kind::c2c, {8, 1, 1, {0, 9}})), "9 elements from 0"));
+    EXPECT_TRUE(refused(create(with_axis(Kind::c2c, {8, 1, 1, {}, {8, 1}})), "output range"));
+    EXPECT_TRUE(refused(create(with_axis(Kind::c2r, {8, 1, 1, {3, 3}})), "does not wrap round"));
+    EXPECT_TRUE(refused(create(with_axis(Kind::r2r, {.n = 1, .symmetry = Symmetry::dct1})),
+                        "a DCT-I needs at least 2"));
+    EXPECT_TRUE(refused(create(with_axis(Kind::real_convolution, {8, 1, 1, {}, {}, {}, 1, 9})),
+                        "a circular convolution takes 1 to 8"));
+    EXPECT_TRUE(refused(create(dense({.planar_input = true, .load_function = "x"}, {8})),
+                        "cannot be planar"));
+
+    const Description linear = new_description();
+    const int64_t nine = 9;
+    const int64_t zero = 0;
+    const Problem problem = convolution(Kind::real_convolution, {8});
+    ok(solfft_description_set_mode(linear.get(), SOLFFT_MODE_VALID));
+    EXPECT_TRUE(refused(create(dense({}, {8}), linear), "the kind is not a convolution"));
+    ok(solfft_description_set_filter(linear.get(), SOLFFT_FILTER_SAMPLES, 1, &nine));
+    EXPECT_TRUE(refused(create(problem, linear), "must not be the longer"));
+    EXPECT_TRUE(refused(create(convolution(Kind::real_convolution, {9, 9}), linear),
+                        "the description's filter has rank 1"));
+    ok(solfft_description_set_input_range(linear.get(), 1, nullptr, &nine));
+    EXPECT_TRUE(refused(create(problem, linear), "a linear convolution has its own"));
+    EXPECT_TRUE(refused(solfft_description_set_output_range(linear.get(), 1, nullptr, &zero),
+                        "counts[0] is 0"));
+}
+
+TEST(Fusion, ARunNeedsItsFilterAndKeepsItApartFromTheOutput) {
+    const CPlan plan(convolution(Kind::complex_convolution, {4}));
+    const OnDevice x(std::vector<float>(8));
+    const OnDevice y(std::vector<float>(8));
+    EXPECT_TRUE(refused(solfft_execute(plan.get(), x.get(), y.get(), nullptr), "filter is null"));
+    solfft_arguments arguments = arguments_of({x.get(), nullptr, y.get(), nullptr, y.get()});
+    EXPECT_TRUE(refused(solfft_execute_with(plan.get(), &arguments), "filter overlaps output"));
+    arguments.filter = x.get();
+    EXPECT_EQ(solfft_execute_with(plan.get(), &arguments), SOLFFT_SUCCESS);
+    ok(solfft_synchronize(nullptr, nullptr));
+}
+
+TEST(Fusion, ProgramsWhoseArgumentsEndWithTheStreamStillRun) {
+    const CPlan plan(dense({}, {2}));
+    const OnDevice<float> x({1, 2, 3, 5});
+    const OnDevice y(std::vector<float>(4));
+    // What lies after their struct is not ours to read.
+    solfft_arguments arguments = arguments_of({x.get(), nullptr, y.get(), nullptr, y.get()});
+    arguments.size = 64;
+    ok(solfft_execute_with(plan.get(), &arguments));
+    EXPECT_THAT(y.values(), testing::ElementsAre(4, 7, -2, -3));
+}
+
+} // namespace
+} // namespace solfft
