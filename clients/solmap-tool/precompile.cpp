@@ -14,7 +14,7 @@ namespace solfft {
 namespace {
 
 struct PrecompileOptions {
-    explicit PrecompileOptions(CLI::App& app) : problems(app) {}
+    explicit PrecompileOptions(CLI::App& app) : problems(app, ProblemOptions::Kinds::all) {}
 
     ProblemOptions problems;
     std::string arch, map;

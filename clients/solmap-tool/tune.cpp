@@ -27,7 +27,7 @@ namespace {
 std::atomic<bool> interrupted = false;
 
 struct TuneArguments {
-    explicit TuneArguments(CLI::App& app) : problems(app) {}
+    explicit TuneArguments(CLI::App& app) : problems(app, ProblemOptions::Kinds::all) {}
 
     ProblemOptions problems;
     std::string specification, output, trials;

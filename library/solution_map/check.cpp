@@ -24,12 +24,19 @@ void require(bool holds, fmt::format_string<Args...> format, Args&&... args) {
 }
 
 /// Lookup compares tokens as text, so any other spelling would silently never match.
-void check_problem_token(const std::string& token) {
-    const std::string minimal = minimal_token(problem_from_token(token));
+void check_problem_token(const Entry& entry) {
+    const std::string& token = entry.token;
+    const Problem problem = problem_from_token(token);
+    const std::string minimal = minimal_token(problem);
     const bool lower_case =
         std::ranges::none_of(token, [](char c) { return c >= 'A' && c <= 'Z'; });
     require(token == minimal || (lower_case && is_full_token(token)),
             "the token must be {} or a full form of it, in lower case", minimal);
+    const auto is_recipe = [](const Node& node) {
+        return std::holds_alternative<RecipeNode>(node);
+    };
+    require(is_plain_kind(problem.kind) || std::ranges::all_of(entry.options, is_recipe),
+            "a convolution, DCT or DST can have only recipes of version 4");
 }
 
 /// What can be told without a problem. The plan builder checks the rest.
@@ -149,7 +156,7 @@ void check_nodes(const SolutionMap& map, std::vector<std::string>& warnings) {
     for (const Place place : map.places()) {
         try {
             if (place.option == 0 && is_problem_token(place.entry->token))
-                check_problem_token(place.entry->token);
+                check_problem_token(*place.entry);
             std::visit(NodeChecker{map, place, warnings}, place.node());
         } catch (const Error& error) {
             throw Error(Status::bad_file, "{}: {}", map.where(place), error.what());

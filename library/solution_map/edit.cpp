@@ -17,10 +17,12 @@ int64_t batch_key(const Node& node) {
 }
 
 std::string token_for(const Problem& given) {
-    const Problem problem = canonical(given);
-    const bool is_packed =
-        canonical(packed(problem, lengths_of(problem), batch(problem))) == problem;
-    return is_packed ? minimal_token(problem) : full_token(problem);
+    const Problem problem = as_named(given);
+    if (has_ranges(problem))
+        throw Error(Status::unsupported, "a map cannot hold a problem with padding or truncation");
+    Problem dense = problem;
+    dense.loops = {{batch(problem)}};
+    return as_named(packed(dense)) == problem ? minimal_token(problem) : full_token(problem);
 }
 
 void set_recipe(std::vector<Node>& options, const RecipeNode& node) {
@@ -87,6 +89,9 @@ SolutionMap as_version_3(const SolutionMap& map) {
             continue;
         }
         const auto& [arch, token, options] = *place.entry;
+        if (!is_plain_kind(problem_of(place).kind))
+            throw Error(Status::unsupported, "{}: version 3 has no convolutions, DCTs or DSTs",
+                        map.where(place));
         const auto tree = tree_for(token, std::get<RecipeNode>(place.node()).recipe);
         if (!tree)
             throw Error(Status::unsupported, "{}: no version 3 tree can hold this plan",

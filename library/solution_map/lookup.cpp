@@ -88,14 +88,14 @@ std::string layout_objection(const Problem& problem) {
 }
 
 bool same_work(const Problem& a, const Problem& b) {
-    return a.axes == b.axes && a.loops == b.loops && a.sign == b.sign;
+    return a.kind == b.kind && a.axes == b.axes && a.loops == b.loops && a.sign == b.sign;
 }
 
 /// The recipe tuned at the nearest batch that is near enough, or else the tree.
 std::optional<Place> root_for(const Entry& entry, const Problem& problem) {
     const auto wanted = double(std::max<int64_t>(batch(problem), 1));
     const double bytes_each = double(points(problem)) * double(scalar_bytes(problem.precision)) *
-                              (problem.kind == Kind::c2c ? 2 : 1);
+                              (is_real(problem, Side::input) || is_halved(problem) ? 1 : 2);
     std::optional<Place> best;
     double best_ratio = INFINITY;
     for (int option = 0; option < std::ssize(entry.options); ++option) {
@@ -148,7 +148,7 @@ std::vector<const Entry*> matching_entries(const SolutionMap& map, std::string_v
     for (const std::string_view key : {arch, std::string_view("any")}) {
         // By meaning and not by text: a batch of 1 has no distance to compare.
         for (const Entry* full : map.find_full(key, token))
-            if (same_work(canonical(problem_from_token(full->token)), problem))
+            if (same_work(as_named(problem_from_token(full->token)), problem))
                 entries.push_back(full);
         if (const Entry* minimal = map.find(key, token)) entries.push_back(minimal);
     }
@@ -200,7 +200,8 @@ std::string choose_arch(const SolutionMap& map, std::string_view requested,
 }
 
 Lookup look_up(const MapList& maps, std::string_view arch, const Problem& problem) {
-    const Problem wanted = canonical(problem);
+    const Problem wanted = as_named(problem);
+    if (has_ranges(wanted)) return {.why_not = "maps hold no problem with padding or truncation"};
     Lookup refusal;
     std::vector<std::string> names;
     for (const auto& source : maps) {

@@ -37,7 +37,7 @@ struct Lookup {
 };
 
 /// Tries each map in turn: under `arch` and then under `any`, by full and then by minimal token.
-/// `problem` must be valid.
+/// `problem` must be valid. Only as_named(problem) counts, and one with a range is in no map.
 Lookup look_up(const MapList& maps, std::string_view arch, const Problem& problem);
 
 } // namespace solfft

@@ -114,7 +114,7 @@ void set_root(SolutionMap& map, const std::string& arch, const Tree& tree) {
 
 std::optional<Tree> tree_for(const std::string& token, const Recipe& recipe) {
     const Problem problem = canonical(problem_from_token(token));
-    if (problem.precision == Precision::bf16) return {};
+    if (problem.precision == Precision::bf16 || !is_plain_kind(problem.kind)) return {};
     std::optional<Tree> tree = Fitter{problem.precision}.fit(recipe, root_slot(problem));
     if (tree) tree->token = token;
     return tree;

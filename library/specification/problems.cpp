@@ -108,6 +108,10 @@ Problem from_token(const Description& description) {
     const Item& token = *description.extent;
     const Problem named =
         at(token, [&] { return problem_from_token(token.text, description.batch); });
+    if (!is_plain_kind(named.kind))
+        token.fail(fmt::format("{} is a convolution, DCT or DST, which a specification cannot "
+                               "describe; tune it with --token or --suite",
+                               token.text));
     Problem problem = description.applied_to(named);
     if (minimal_token(problem) != minimal_token(named))
         token.fail(fmt::format("the token {} contradicts the precision, type or in_place that is "

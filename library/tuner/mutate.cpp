@@ -21,7 +21,7 @@ int scaled(int value, int multiple, std::mt19937& random) {
     return std::max(1, static_cast<int>(std::lround(value * factor / multiple))) * multiple;
 }
 
-/// The cut whose two passes share a launch, if `tuning` is one of them.
+/// The cut whose passes share a launch, if `tuning` is one of them.
 Recipe* sharing_launch(Recipe& recipe, const Tuning* tuning) {
     const auto* cut = std::get_if<Cut>(&recipe.rule);
     for (Recipe& child : recipe.children) {
@@ -33,10 +33,30 @@ Recipe* sharing_launch(Recipe& recipe, const Tuning* tuning) {
 }
 
 /// Passes that share a launch keep the same threads.
-void match_partner(Recipe& recipe, const Tuning& changed) {
-    if (Recipe* pair = sharing_launch(recipe, &changed))
-        for (Tuning* partner : tunings_of(*pair))
-            partner->threads = changed.threads;
+void match_partners(Recipe& recipe, Tuning& changed) {
+    for (Tuning* partner : launch_of(recipe, changed))
+        partner->threads = changed.threads;
+}
+
+/// Half of the time a step, and otherwise a leap to anywhere from 1 to 16 MiB. How much of L2 a
+/// launch can count on is hard to foresee, and with three passes two lags must fit.
+int64_t other_lag(int64_t bytes, std::mt19937& random) {
+    const int kib = random() % 2 == 0 ? scaled(static_cast<int>(bytes >> 10), 1, random)
+                                      : pick<int>({2, 3, 4, 6, 8, 12, 16, 24, 32}, random) * 512;
+    return int64_t{kib} << 10;
+}
+
+/// Scales the tiles and the threads of a whole launch. One pass alone cannot go far, since it would
+/// leave its partners with too few threads or too many.
+void rescale(const std::vector<Tuning*>& launch, const Target& target, std::mt19937& random) {
+    const double factor = pick<double>({0.25, 0.5, 0.5, 2}, random);
+    const bool same_threads = random() % 4 == 0;
+    for (Tuning* tuning : launch) {
+        tuning->tile = std::max(1, static_cast<int>(tuning->tile * factor));
+        if (same_threads) continue;
+        tuning->threads = static_cast<int>(
+            round_up(static_cast<int64_t>(tuning->threads * factor), target.wavefront));
+    }
 }
 
 /// Changes what a block holds or how many threads it has.
@@ -86,6 +106,11 @@ std::vector<Tuning*> tunings_of(Recipe& recipe) {
     return all;
 }
 
+std::vector<Tuning*> launch_of(Recipe& recipe, Tuning& pass) {
+    Recipe* shared = sharing_launch(recipe, &pass);
+    return shared != nullptr ? tunings_of(*shared) : std::vector{&pass};
+}
+
 bool same_shape(const Recipe& a, const Recipe& b) {
     const auto shape = [](Rule rule) {
         if (auto* cut = std::get_if<Cut>(&rule))
@@ -100,10 +125,9 @@ std::optional<Recipe> mutated(Recipe recipe, const Problem& problem, const Targe
     const std::vector<Tuning*> tunings = tunings_of(recipe);
     const size_t pass = random() % tunings.size();
     Tuning& tuning = *tunings[pass];
-    Recipe* pair = sharing_launch(recipe, &tuning);
-    if (pair != nullptr && random() % 6 == 0) {
-        int64_t& lag_bytes = std::get<Cut>(pair->rule).lag_bytes;
-        lag_bytes = int64_t{scaled(static_cast<int>(lag_bytes >> 10), 1, random)} << 10;
+    if (Recipe* shared = sharing_launch(recipe, &tuning); shared != nullptr && random() % 5 == 0) {
+        int64_t& lag_bytes = std::get<Cut>(shared->rule).lag_bytes;
+        lag_bytes = other_lag(lag_bytes, random);
         return recipe;
     }
     if (random() % 4 == 0) {
@@ -111,13 +135,17 @@ std::optional<Recipe> mutated(Recipe recipe, const Problem& problem, const Targe
         return recipe;
     }
 
-    reshape(tuning, target, random);
+    const std::vector<Tuning*> launch = launch_of(recipe, tuning);
+    if (launch.size() > 1 && random() % 4 == 0)
+        rescale(launch, target, random);
+    else
+        reshape(tuning, target, random);
     tuning.threads = std::clamp(tuning.threads, target.wavefront, target.max_threads);
-    match_partner(recipe, tuning);
+    match_partners(recipe, tuning);
     const Chain chain = make_chain(problem, recipe);
     if (chain.links.size() != tunings.size()) return std::nullopt;
     for (size_t i = 0; i < tunings.size(); ++i) {
-        if (i != pass && (pair == nullptr || sharing_launch(recipe, tunings[i]) != pair)) continue;
+        if (std::ranges::count(launch, tunings[i]) == 0) continue;
         const Pass& reshaped = chain.links[i].tuned.pass;
         const Workload workload =
             workload_of(reshaped, effective_tuning(reshaped, *tunings[i], target));
@@ -132,7 +160,7 @@ Recipe grafted(Recipe recipe, Recipe donor, std::mt19937& random) {
     const std::vector<Tuning*> tunings = tunings_of(recipe);
     const size_t pass = random() % tunings.size();
     *tunings[pass] = *tunings_of(donor)[pass];
-    match_partner(recipe, *tunings[pass]);
+    match_partners(recipe, *tunings[pass]);
     return recipe;
 }
 

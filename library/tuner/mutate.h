@@ -10,10 +10,13 @@ namespace solfft {
 /// The tunings of a recipe's passes, in the order that they run.
 std::vector<Tuning*> tunings_of(Recipe& recipe);
 
+/// Those of the passes that share a launch with `pass`, which is one of them.
+std::vector<Tuning*> launch_of(Recipe& recipe, Tuning& pass);
+
 /// Whether two recipes differ only in their tunings and lags, so that they can trade passes.
 bool same_shape(const Recipe& a, const Recipe& b);
 
-/// `recipe` with one setting of one pass changed, unless that does not fit the device.
+/// `recipe` with one setting of one pass or launch changed, unless that does not fit the device.
 std::optional<Recipe> mutated(Recipe recipe, const Problem& problem, const Target& target,
                               std::mt19937& random);
 

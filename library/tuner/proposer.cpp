@@ -7,6 +7,15 @@
 #include <algorithm>
 
 namespace solfft {
+namespace {
+
+bool shares_a_launch(const Recipe& recipe) {
+    const auto* cut = std::get_if<Cut>(&recipe.rule);
+    return (cut != nullptr && cut->lag_bytes > 0) ||
+           std::ranges::any_of(recipe.children, shares_a_launch);
+}
+
+} // namespace
 
 Proposer::Proposer(Problem problem, Target target, size_t guesses)
     : problem_(std::move(problem)), target_(std::move(target)),
@@ -17,7 +26,6 @@ double Proposer::expected_us(const Recipe& recipe) const {
 }
 
 std::optional<Recipe> Proposer::neighbour(const std::vector<Trial>& trials) {
-    constexpr double hopeless = 1.2; // times the parent, by the model
     const size_t rank =
         std::min(std::geometric_distribution<size_t>(0.55)(random_), trials.size() - 1);
     const Recipe& parent = trials[rank].recipe;
@@ -35,7 +43,10 @@ std::optional<Recipe> Proposer::neighbour(const std::vector<Trial>& trials) {
     }
     if (target_.dialect == Dialect::vector) return std::nullopt; // mutations are a GPU's
     std::optional<Recipe> child = mutated(parent, problem_, target_, random_);
-    return child && expected_us(*child) < hopeless * expected_us(parent) ? child : std::nullopt;
+    if (!child) return std::nullopt;
+    // Times the parent, by the model, which knows least about passes that share the cache.
+    const double hopeless = shares_a_launch(parent) ? 2 : 1.2;
+    return expected_us(*child) < hopeless * expected_us(parent) ? child : std::nullopt;
 }
 
 std::optional<Recipe> Proposer::next(const std::vector<Trial>& trials, double progress) {
@@ -62,8 +73,12 @@ std::optional<Recipe> Proposer::next(const std::vector<Trial>& trials, double pr
 
 void Proposer::retry_with_more_registers(Recipe recipe, size_t pass) {
     const std::vector<Tuning*> tunings = tunings_of(recipe);
-    if (pass >= tunings.size() || tunings[pass]->resident_blocks <= 1) return;
-    tunings[pass]->resident_blocks = tunings[pass]->resident_blocks * 3 / 4;
+    if (pass >= tunings.size()) return;
+    // The pass that asks for the fewest blocks sets the registers of its whole launch.
+    int& blocks = std::ranges::min(launch_of(recipe, *tunings[pass]), {}, &Tuning::resident_blocks)
+                      ->resident_blocks;
+    if (blocks <= 1) return;
+    blocks = blocks * 3 / 4;
     retries_.push_back(std::move(recipe));
 }
 

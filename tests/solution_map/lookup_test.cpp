@@ -82,6 +82,49 @@ TEST(Lookup, TakesTheNearestBatchThatIsNearEnough) {
                     HasSubstr("is tuned at batch 8 and 64 and 32768, which is far from"));
 }
 
+TEST(Lookup, NeverTakesAnEntryOfAnotherKind) {
+    const std::vector<std::string> kinds{"complex",   "complex_conv", "real_fwd",
+                                         "real_conv", "real_dct2",    "real_dct2_dst2"};
+    for (const std::string& stored : kinds) {
+        const auto map = std::make_shared<SolutionMap>();
+        record(*map, "any", problem_from_token("8_6_sp_op_" + stored, 2), marked(1), 1);
+        for (const std::string& wanted : kinds)
+            EXPECT_EQ(look_up({map}, "any", problem_from_token("8_6_sp_op_" + wanted, 2))
+                          .recipe.has_value(),
+                      wanted == stored)
+                << stored << " for " << wanted;
+    }
+}
+
+TEST(Lookup, IgnoresWhatChangesNoRecipeAndHasNoRanges) {
+    const auto map = std::make_shared<SolutionMap>();
+    for (const char* token : {"8_6_sp_op_real_conv", "8_6_sp_op_real_dct3"}) {
+        Problem problem = problem_from_token(token, 4);
+        problem.loops[0].in = 50; // so that it is kept under a full token
+        record(*map, "any", problem, marked(1), 1);
+
+        problem.scale = 3;
+        problem.load_function = problem.store_function = "text";
+        problem.loops = {{2, 50, 48}, {2, 100, 96}};
+        problem.orthogonal = !is_convolution(problem);
+        if (is_convolution(problem)) {
+            problem.correlates = true;
+            problem.filter = FilterForm::real_spectrum;
+            problem.axes[0].taps = 3;
+            problem.loops[0].filter = 30;
+        }
+        EXPECT_EQ(look_up({map}, "any", problem).recipe, marked(1)) << token;
+        EXPECT_NE(recorded(*map, "any", problem), nullptr) << token;
+
+        problem.axes[1].read = {0, 6};
+        EXPECT_TRUE(look_up({map}, "any", problem).recipe);
+        problem.axes[1].read = {0, 5};
+        EXPECT_THAT(look_up({map}, "any", problem).why_not, HasSubstr("padding"));
+        EXPECT_THAT(error_from([&] { record(*map, "any", problem, marked(1), 1); }),
+                    HasSubstr("padding"));
+    }
+}
+
 using MapFiles = WithFolder;
 
 TEST_F(MapFiles, ThePathComesBeforeTheBuiltinMapAndIsReadAgainWhenChanged) {
@@ -99,6 +142,22 @@ TEST_F(MapFiles, ThePathComesBeforeTheBuiltinMapAndIsReadAgainWhenChanged) {
     setenv("SOLFFT_MAP_PATH", path("typo.dat").c_str(), 1);
     EXPECT_THAT(error_from(found), HasSubstr("SOLFFT_MAP_PATH: " + path("typo.dat") + ": no such"));
     unsetenv("SOLFFT_MAP_PATH");
+}
+
+TEST_F(MapFiles, OnlyVersion4HoldsAConvolution) {
+    const Problem problem = problem_from_token("65536_sp_op_complex_conv", 512);
+    const Recipe recipe{Cut{.split_axis = 0, .split_length = 256, .lag_bytes = 4 << 20},
+                        {marked(1), marked(2), marked(3)}};
+    SolutionMap map;
+    record(map, "any", problem, recipe, 1);
+    save(in_oldest_version(map), path("m.dat"));
+    EXPECT_EQ(look_up({open_map(path("m.dat"))}, "any", problem).recipe, recipe);
+    EXPECT_THAT(error_from([&] { as_version_3(map); }), HasSubstr("version 3 has no convolutions"));
+
+    write("tree.dat",
+          R"({"Version":3, "Data":[{"Problem":{"arch":"any", "token":"8_sp_op_real_dct2"},
+        "Solutions":[{"sol_node_type":"SOL_DUMMY", "using_scheme":"CS_NONE", "solution_childnodes":[]}]}]})");
+    EXPECT_THAT(error_from([&] { open_map(path("tree.dat")); }), HasSubstr("only recipes"));
 }
 
 TEST(ChooseArch, NeedsHelpOnlyWithSeveralArchs) {
