@@ -50,27 +50,38 @@ bool same_bytes(const std::byte* x, const void* original, int64_t bytes) {
     return same;
 }
 
-/// In the planes that hold their own mirror images, makes each value the conjugate of its image.
+/// In the planes that hold their own mirror images, makes each value the conjugate of its image,
+/// which is zero if it is out of range.
 template <class Scalar>
 void make_hermitian(const Problem& problem, const Arrays& arrays, void* input) {
     const std::vector<Extent> dims = extents(problem, Side::input);
     const int64_t n = problem.axes[0].n;
-    for (int64_t row = 0; row < points(problem) / n * batch(problem); ++row) {
+    const int64_t rows = ScalarWalk(problem, Side::input, 0).elements() / dims[0].n;
+    for (int64_t row = 0; row < rows; ++row) {
         int64_t self = 0;
         int64_t image = 0;
+        bool has_image = true;
         for (size_t d = 1, rest = row; d < dims.size(); rest /= dims[d++].n) {
-            const auto k = static_cast<int64_t>(rest % dims[d].n);
+            auto k = static_cast<int64_t>(rest % dims[d].n);
             self += k * dims[d].stride;
-            image += (d < problem.axes.size() && k > 0 ? dims[d].n - k : k) * dims[d].stride;
+            if (d < problem.axes.size()) {
+                const Held held(problem, d, Side::input);
+                k = held.in_array((held.length - held.in_axis(k)) % held.length);
+            }
+            has_image &= k >= 0;
+            image += k * dims[d].stride;
         }
-        for (const int64_t k : {int64_t{0}, n % 2 == 0 ? n / 2 : 0}) {
+        for (const int64_t plane : {int64_t{0}, n % 2 == 0 ? n / 2 : 0}) {
+            const int64_t k = Held(problem, 0, Side::input).in_array(plane);
+            if (k < 0) continue;
             const auto part = [&](int64_t start, int64_t offset) -> Scalar& {
                 return scalar_at<Scalar>(input,
                                          (start + k * dims[0].stride) * arrays.step + offset);
             };
-            const auto imag = static_cast<double>(part(image, arrays.imag));
-            part(self, arrays.real) = part(image, arrays.real);
-            part(self, arrays.imag) = static_cast<Scalar>(self == image ? 0 : -imag);
+            const bool is_real = !has_image || self == image;
+            part(self, arrays.imag) =
+                Scalar(is_real ? 0 : -static_cast<double>(part(image, arrays.imag)));
+            part(self, arrays.real) = has_image ? part(image, arrays.real) : Scalar(0);
         }
     }
 }
@@ -90,7 +101,7 @@ std::shared_ptr<void> random_input(const Problem& problem, const InputOptions& o
                 scalar_at<Scalar>(input, at) =
                     static_cast<Scalar>(at < zeros ? noise(seed, at) : 0);
             });
-        if (options.hermitian && problem.kind == Kind::c2r && !has_ranges(problem))
+        if (options.hermitian && problem.kind == Kind::c2r)
             make_hermitian<Scalar>(problem, arrays, input);
     });
     return allocation;

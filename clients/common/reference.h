@@ -28,8 +28,7 @@ std::string describe(const Verdict& verdict);
 struct InputOptions {
     uint64_t seed = 1;
     int shift = 0; ///< as in arrays_of: 1 leaves the arrays with only a scalar's alignment
-    /// Otherwise, or with a range, the half spectrum that is given is not quite Hermitian, and
-    /// NumPy's result is expected.
+    /// Otherwise a half spectrum, input or filter, is not quite so, and NumPy's result is expected.
     bool hermitian = false;
 };
 

@@ -22,22 +22,13 @@ public:
     ScalarWalk(const Problem& problem, Side side, int shift)
         : arrays_(arrays_of(problem, side, shift)), parts_(is_real(problem, side) ? 1 : 2),
           packed_count_(row_pitch(problem)) {
-        if (problem.axes.empty()) levels_.push_back({.n = 1});
+        if (problem.axes.empty()) levels_.push_back({Held(1)});
         size_t axis = 0;
         for (const auto [n, stride] : extents(problem, side)) {
-            Level level{n, stride, levels_.empty() ? parts_ : packed_count_};
-            int64_t whole = n;
-            if (axis < problem.axes.size()) {
-                const Dim& dim = problem.axes[axis];
-                whole = whole_length(problem, axis++, side);
-                const int64_t first =
-                    ((side == Side::input ? dim.read : dim.written).first + whole) % whole;
-                level.wrapped = std::max<int64_t>(0, first + n - whole);
-                level.skipped = first - level.wrapped;
-            }
-            if (!levels_.empty()) packed_count_ *= whole;
+            const Held held = axis < problem.axes.size() ? Held(problem, axis++, side) : Held(n);
+            levels_.push_back({held, stride, levels_.empty() ? parts_ : packed_count_});
+            if (levels_.size() > 1) packed_count_ *= held.length;
             elements_ *= n;
-            levels_.push_back(level);
         }
     }
 
@@ -50,10 +41,10 @@ public:
     template <class Body>
     void visit(int64_t first, int64_t last, Body body) const {
         const Level line = levels_[0];
-        for (int64_t row = first / line.n; row * line.n < last; ++row) {
+        for (int64_t row = first / line.count; row * line.count < last; ++row) {
             const auto [start, packed_start] = row_start(row);
-            const int64_t end = std::min(line.n, last - row * line.n);
-            for (int64_t k = std::max<int64_t>(0, first - row * line.n); k < end; ++k) {
+            const int64_t end = std::min(line.count, last - row * line.count);
+            for (int64_t k = std::max<int64_t>(0, first - row * line.count); k < end; ++k) {
                 const int64_t at = (start + k * line.stride) * arrays_.step;
                 const int64_t index = packed_start + line.packed(k);
                 body(at + arrays_.real, index);
@@ -68,20 +59,19 @@ public:
     }
 
 private:
-    /// An axis or a loop. The array holds its first `wrapped` elements, and then skips some.
-    struct Level {
-        int64_t n, stride, packed_stride;
-        int64_t wrapped = 0, skipped = 0;
+    /// An axis or a loop.
+    struct Level : Held {
+        int64_t stride, packed_stride;
 
-        int64_t packed(int64_t k) const { return (k < wrapped ? k : k + skipped) * packed_stride; }
+        int64_t packed(int64_t k) const { return in_axis(k) * packed_stride; }
     };
 
     std::pair<int64_t, int64_t> row_start(int64_t row) const {
         int64_t start = 0;
         int64_t packed = 0;
-        for (size_t d = 1; d < levels_.size(); row /= levels_[d++].n) {
-            start += row % levels_[d].n * levels_[d].stride;
-            packed += levels_[d].packed(row % levels_[d].n);
+        for (size_t d = 1; d < levels_.size(); row /= levels_[d++].count) {
+            start += row % levels_[d].count * levels_[d].stride;
+            packed += levels_[d].packed(row % levels_[d].count);
         }
         return {start, packed};
     }

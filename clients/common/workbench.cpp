@@ -46,6 +46,27 @@ Arrays arrays_of(const Problem& problem, Side side, int shift) {
             .step = element_bytes(problem, side)};
 }
 
+Held::Held(const Problem& problem, size_t axis, Side side)
+    : Held(whole_length(problem, axis, side)) {
+    const Range range = side == Side::input ? problem.axes[axis].read : problem.axes[axis].written;
+    if (range.count == 0) return;
+    const int64_t first = (range.first + length) % length;
+    count = range.count;
+    wrapped = std::max<int64_t>(0, first + count - length);
+    skipped = first - wrapped;
+}
+
+int64_t Held::in_array(int64_t k) const {
+    if (k < wrapped) return k;
+    return k - skipped >= wrapped && k - skipped < count ? k - skipped : -1;
+}
+
+Problem without_ranges(Problem problem) {
+    for (Dim& axis : problem.axes)
+        axis.read = axis.written = {};
+    return packed(std::move(problem));
+}
+
 Problem filter_as_input(const Problem& problem) {
     const bool samples = problem.filter == FilterForm::samples;
     const Kind real_kind = samples ? Kind::r2c : Kind::c2r;

@@ -24,6 +24,26 @@ struct Arrays {
 /// In place, both sides share one allocation. Arrays begin `shift` scalars past an aligned address.
 Arrays arrays_of(const Problem& problem, Side side, int shift = 0);
 
+/// The elements of an axis that one side's array holds: the first `wrapped` of the axis, and after
+/// a gap of `skipped` the rest of `count`.
+struct Held {
+    explicit Held(int64_t all) : length(all), count(all) {}
+    Held(const Problem& problem, size_t axis, Side side);
+
+    int64_t in_axis(int64_t stored) const { return stored < wrapped ? stored : stored + skipped; }
+    /// The reverse, or -1.
+    int64_t in_array(int64_t k) const;
+
+    int64_t length, count, wrapped = 0, skipped = 0;
+};
+
+/// The problem with whole axes, packed.
+Problem without_ranges(Problem problem);
+
+inline bool has_functions(const Problem& problem) {
+    return !problem.load_function.empty() || !problem.store_function.empty();
+}
+
 /// A problem whose input is a convolution's filter. A real spectrum is the real plane of planar
 /// data.
 Problem filter_as_input(const Problem& problem);

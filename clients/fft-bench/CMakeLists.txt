@@ -1,6 +1,10 @@
 find_package(nlohmann_json REQUIRED)
 
+solfft_component(bench_peers
+  SOURCES cufft_peer.cpp fftw_peer.cpp plain_kernels.cpp unfused_peer.cpp
+  USES solfft_client_common ${CMAKE_DL_LIBS})
+
 add_executable(fft-bench
-  cufft_peer.cpp fftw_peer.cpp main.cpp measure.cpp report.cpp transform_file.cpp)
+  fused_options.cpp main.cpp measure.cpp report.cpp transform_file.cpp user_data.cpp)
 target_link_libraries(fft-bench
-  PRIVATE solfft_command_line nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  PRIVATE solfft_bench_peers solfft_command_line nlohmann_json::nlohmann_json)

@@ -122,9 +122,11 @@ size_t make_plan(int handle, const Problem& problem) {
     return work_bytes;
 }
 
-} // namespace
-
-Peer plan_cufft_peer(const Problem& problem, std::shared_ptr<Device> device) {
+Peer plan_cufft_transform(const Problem& problem, const std::shared_ptr<Device>& device) {
+    if (problem.kind == Kind::r2r)
+        throw Error(Status::unsupported,
+                    "--compare cufft: a DCT or DST is unsupported, since cuFFT has "
+                    "none; use --compare plain or fftw");
     make_current(*device);
     int handle = 0;
     cufft().create(&handle);
@@ -142,7 +144,14 @@ Peer plan_cufft_peer(const Problem& problem, std::shared_ptr<Device> device) {
             cufft().execute(handle, buffers.input, buffers.output, direction);
         };
     };
-    return {std::move(device), work_bytes, runner};
+    return {device, work_bytes, runner};
+}
+
+} // namespace
+
+Peer plan_cufft_peer(const Problem& problem, const std::shared_ptr<Device>& device) {
+    return plan_unfused(problem, device,
+                        [&](const Problem& part) { return plan_cufft_transform(part, device); });
 }
 
 } // namespace solfft

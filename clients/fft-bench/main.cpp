@@ -1,5 +1,6 @@
 #include "common/command_line.h"
 #include "common/progress.h"
+#include "fft-bench/fused_options.h"
 #include "fft-bench/report.h"
 #include "fft-bench/transform_file.h"
 #include "solution_map/lookup.h"
@@ -22,7 +23,7 @@ constexpr size_t plans_ahead = 512;
 struct Options {
     Settings settings;
     std::optional<bool> check;
-    std::string input, output;
+    RawFiles files;
     bool explain = false, json = false, time_plans = false;
 };
 
@@ -42,8 +43,11 @@ void add_options(CLI::App& app, Options& options) {
                              "Compare with FFTW; the input and all gaps must be untouched");
     add_switch("--no-check", options.check, false, "Do not check even one small problem")
         ->excludes(check);
-    auto* compare = app.add_option("--compare", settings.peer, "Time this library too, in turns")
-                        ->transform(CLI::IsMember({"cufft", "fftw"}, CLI::ignore_case));
+    auto* compare =
+        app.add_option(
+               "--compare", settings.peer,
+               "Time this library too, in turns. plain: our transform with nothing fused into it")
+            ->transform(CLI::IsMember({"cufft", "fftw", "plain"}, CLI::ignore_case));
     add_switch("--no-peer-check", settings.check_peer, false,
                "Do not measure that library's error");
     add_switch("--no-time", settings.time, false, "Only plan and check, a problem on each core");
@@ -56,13 +60,17 @@ void add_options(CLI::App& app, Options& options) {
         ->check(CLI::Range(1, 1024));
     app.add_flag("--explain", options.explain, "Print the plan's origin, tree and kernels");
     app.add_flag("--json", options.json, "Print one JSON object for each problem");
-    auto* input = app.add_option("--input", options.input, "Transform this raw buffer, untimed");
-    auto* output = app.add_option("--output", options.output, "Save its transform here");
+    auto* input =
+        app.add_option("--input", options.files.input, "Transform this raw buffer, untimed");
+    auto* output = app.add_option("--output", options.files.output, "Save its transform here");
     input->needs(output)->excludes(compare, app.get_option("--suite"));
     output->needs(input);
+    app.add_option("--filter", options.files.filter, "The raw filter to convolve it with")
+        ->needs(input);
     app.footer("Examples:\n"
                "  fft-bench --length 100 --precision double\n"
                "  fft-bench --length 192 192 96 --type r2c --compare cufft --explain\n"
+               "  fft-bench --length 4096 --batch 8192 --type convolve --compare cufft\n"
                "  fft-bench --suite benchmarks/suite.txt --group prime --check --json");
 }
 
@@ -113,13 +121,27 @@ bool is_small(const Problem& problem) {
     return span_bytes(problem, Side::input) + span_bytes(problem, Side::output) <= small_bytes;
 }
 
-int run(const ProblemOptions& named, const Options& options) {
-    const std::vector<NamedProblem> problems = named.problems();
-    const bool from_file = !options.input.empty();
+/// `first` is the only problem, or the first of a suite, whose problems all have the same
+/// functions.
+Settings settings_for(const Options& options, const Problem& first, bool is_suite) {
+    const bool from_file = !options.files.input.empty();
+    if (from_file && is_convolution(first) == options.files.filter.empty())
+        throw CLI::ValidationError("--filter", "is needed with --input for a convolution or a "
+                                               "correlation, and for nothing else");
+    if (has_functions(first) && options.check.value_or(false))
+        throw CLI::ValidationError("--check", "cannot know what a load or store function computes; "
+                                              "get its result with --input and --output");
     Settings settings = options.settings;
     settings.time &= !from_file;
     settings.check =
-        options.check.value_or(!named.is_suite() && !from_file && is_small(problems[0].problem));
+        options.check.value_or(!is_suite && !from_file && !has_functions(first) && is_small(first));
+    return settings;
+}
+
+int run(const ProblemOptions& named, const FusedOptions& fused, const Options& options) {
+    const std::vector<NamedProblem> problems = fused.problems(named);
+    Settings settings = settings_for(options, problems[0].problem, named.is_suite());
+    settings.user = fused.user_data();
     open_chosen_map(settings.plan);
     const auto device = open_device(named.device());
 
@@ -131,9 +153,9 @@ int run(const ProblemOptions& named, const Options& options) {
         // Each problem takes two steps: planning and measuring.
         Progress progress("fft-bench", named.is_suite() ? 2 * problems.size() : 0);
         const Finish finish = [&](const Trial& trial) {
-            if (from_file && trial.executable)
-                transform_file(trial.named.problem, *trial.executable, options.input,
-                               options.output);
+            if (!options.files.input.empty() && trial.executable)
+                transform_file(trial.named.problem, *trial.executable, options.files,
+                               settings.user);
             progress.print(report.add(trial));
             progress.advance();
             if (!named.is_suite() && !trial.failure.empty())
@@ -154,8 +176,10 @@ int run(const ProblemOptions& named, const Options& options) {
 
 int main(int argc, char** argv) {
     CLI::App app("Times and checks one FFT, or a suite of them.", "fft-bench");
-    solfft::ProblemOptions problems(app);
+    solfft::ProblemOptions problems(app, solfft::ProblemOptions::Kinds::all);
+    solfft::FusedOptions fused(app);
     solfft::Options options;
     solfft::add_options(app, options);
-    return solfft::run_program(app, argc, argv, [&] { return solfft::run(problems, options); });
+    return solfft::run_program(app, argc, argv,
+                               [&] { return solfft::run(problems, fused, options); });
 }

@@ -14,21 +14,50 @@ void attempt(Trial& trial, const std::function<void()>& step) {
     }
 }
 
+/// What the problem would cost with nothing fused into it. For a DCT or DST that is r2c.
+Problem plain_problem(Problem problem) {
+    problem.load_function.clear();
+    problem.store_function.clear();
+    if (problem.kind != Kind::r2r) return has_ranges(problem) ? without_ranges(problem) : problem;
+    problem.kind = Kind::r2c;
+    problem.orthogonal = false;
+    for (Dim& axis : problem.axes)
+        axis = {axis.n};
+    return packed(problem);
+}
+
+Peer plan_plain_peer(const Problem& plain, const std::shared_ptr<Device>& device,
+                     const PlanOptions& options) {
+    const auto executable = std::make_shared<const Executable>(
+        choose_plan(plain, device->target(), options).plan, device, WorkOwner::caller);
+    return {device, executable->plan().work_bytes,
+            [executable](Workbench& bench) { return bench.runner(*executable); }};
+}
+
 void check(Trial& trial, Workbench& bench, const Runner& peer, Workbench& peer_bench) {
     const Problem& problem = trial.named.problem;
     std::optional<Reference> reference(problem);
     trial.verdict = reference->check(*trial.executable, bench);
     if (!peer) return;
-    // Other libraries promise nothing for input that is not quite Hermitian.
-    if (problem.kind == Kind::c2r) reference.emplace(problem, InputOptions{.hermitian = true});
+    // Other libraries promise nothing for a half spectrum that is not quite Hermitian.
+    if (trial.peer_problem != problem || problem.kind == Kind::c2r ||
+        problem.kind == Kind::real_convolution)
+        reference.emplace(trial.peer_problem, InputOptions{.hermitian = true});
     trial.peer_error = reference->check(peer, peer_bench).error;
 }
 
-void time(Trial& trial, Workbench& bench, const Runner& peer, Workbench& peer_bench) {
+void time(Trial& trial, Workbench& bench, const Runner& peer, Workbench& peer_bench,
+          const UserData& user) {
     const Problem& problem = trial.named.problem;
-    std::vector contenders = {bench.contender(problem, bench.runner(*trial.executable)),
-                              bench.copy_contender(problem)};
-    if (peer) contenders.push_back(peer_bench.contender(problem, peer));
+    for (const Side side : {Side::input, Side::output}) {
+        // The user's elements may be the larger ones.
+        const Problem room{.axes = {{1 + user.span_bytes(problem, side) / 8, 1, 1}},
+                           .in_place = problem.in_place};
+        bench.allocation(room, side);
+    }
+    const Runner ours = user.given_to(bench.runner(*trial.executable), problem, bench.device());
+    std::vector contenders = {bench.contender(problem, ours), bench.copy_contender(problem)};
+    if (peer) contenders.push_back(peer_bench.contender(trial.peer_problem, peer));
     const std::vector<double> times = median_times_us(contenders);
     trial.time_us = times[0];
     trial.copy_us = times[1];
@@ -52,6 +81,10 @@ Trial prepare(const NamedProblem& named, const std::shared_ptr<Device>& device,
         if (settings.time)
             trial.copy = device->load(generate_copy(copy_bytes(named.problem), device->target()));
         if (batch(named.problem) == 0) return; // the peers refuse to do nothing
+        trial.peer_problem =
+            settings.peer == "plain" ? plain_problem(named.problem) : named.problem;
+        if (settings.peer == "plain")
+            trial.peer = plan_plain_peer(trial.peer_problem, device, settings.plan);
         if (settings.peer == "cufft") trial.peer = plan_cufft_peer(named.problem, device);
         if (settings.peer == "fftw") trial.peer = plan_fftw_peer(named.problem, settings.time);
     });
@@ -66,7 +99,7 @@ void measure(Trial& trial, Workbench& bench, const Settings& settings) {
         Workbench& peer_bench = elsewhere ? *elsewhere : bench;
         const Runner peer = trial.peer ? trial.peer->runner(peer_bench) : nullptr;
         if (settings.check) check(trial, bench, settings.check_peer ? peer : nullptr, peer_bench);
-        if (settings.time) time(trial, bench, peer, peer_bench);
+        if (settings.time) time(trial, bench, peer, peer_bench, settings.user);
     });
 }
 

@@ -3,6 +3,7 @@
 #include "common/reference.h"
 #include "common/suite.h"
 #include "fft-bench/peer.h"
+#include "fft-bench/user_data.h"
 #include "runtime/choose_plan.h"
 
 #include <optional>
@@ -12,10 +13,11 @@ namespace solfft {
 /// What to find out about each problem.
 struct Settings {
     PlanOptions plan;
-    std::string peer; ///< cufft, fftw or empty
+    std::string peer; ///< cufft, fftw, plain or empty
     bool check = false;
     bool check_peer = true; ///< if there is a check and a peer
     bool time = true;
+    UserData user;
 };
 
 /// One problem's plans, and all that is known of them so far.
@@ -28,6 +30,7 @@ struct Trial {
     std::string reason;
     double plan_ms = 0;
     std::optional<Peer> peer;
+    Problem peer_problem;                     ///< ours, unless the peer is plain
     std::shared_ptr<const LoadedKernel> copy; ///< only keeps it compiled
 
     std::optional<Verdict> verdict;

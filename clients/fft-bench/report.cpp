@@ -1,5 +1,6 @@
 #include "fft-bench/report.h"
 
+#include "fft-bench/fused_options.h"
 #include "runtime/explain.h"
 
 #include <fmt/ranges.h>
@@ -91,6 +92,8 @@ std::string Report::add(const Trial& trial) {
 std::string Report::record(const Trial& trial) const {
     std::string text =
         fmt::format("problem  {}, batch {}", trial.named.token, batch(trial.named.problem));
+    if (const std::string fused = describe_fused(trial.named.problem); !fused.empty())
+        text += "\nwith     " + fused;
     if (trial.executable) {
         const Plan& plan = trial.executable->plan();
         text += fmt::format("\nplan     from the {} in {:.1f} ms, with {} bytes of work buffer",
@@ -106,6 +109,8 @@ std::string Report::record(const Trial& trial) const {
         text +=
             fmt::format("\ncheck    {} against FFTW: {}",
                         trial.verdict->passed() ? "passed" : "FAILED", describe(*trial.verdict));
+    else if (has_functions(trial.named.problem))
+        text += "\ncheck    none: FFTW cannot know what a load or store function computes";
     if (trial.peer) {
         text += fmt::format("\n{:8} ", settings_.peer);
         if (trial.peer_us)
@@ -138,6 +143,8 @@ std::string Report::json(const Trial& trial) const {
         if (value) line[key] = *value;
     };
     if (!trial.named.group.empty()) line["group"] = trial.named.group;
+    if (const std::string fused = describe_fused(trial.named.problem); !fused.empty())
+        line["with"] = fused;
     if (!trial.failure.empty()) line["failure"] = trial.failure;
     put("time_us", trial.time_us);
     put("copy_us", trial.copy_us);

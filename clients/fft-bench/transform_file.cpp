@@ -1,70 +1,68 @@
 #include "fft-bench/transform_file.h"
 
-#include "support/error.h"
+#include "fft-bench/raw_file.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
 
 namespace solfft {
 namespace {
 
-/// One side's span, and the padding after its last row.
-int64_t padded_bytes(const Problem& problem, Side side) {
-    int64_t bytes = span_bytes(problem, side);
-    for (const auto [n, stride] : extents(problem, side))
-        bytes = std::max(bytes, n * stride * element_bytes(problem, side));
-    return bytes;
-}
-
-Error file_error(std::string_view option, const std::string& file) {
-    return {Status::bad_file, "{} {}: {}", option, file, std::generic_category().message(errno)};
-}
-
-std::vector<char> read_input(const Problem& problem, const std::string& file) {
-    const int64_t least = span_bytes(problem, Side::input);
-    const int64_t most = padded_bytes(problem, Side::input);
-    std::ifstream stream(file, std::ios::binary);
-    if (!stream) throw file_error("--input", file);
-    std::vector<char> data(most + 1);
-    stream.read(data.data(), std::ssize(data));
-    if (stream.bad()) throw file_error("--input", file);
-    const int64_t size = stream.gcount();
-    if (size < least || size > most)
+/// A file of `least` to `most` bytes. `options` are those that decide its size.
+std::string read_array(std::string_view what, const std::string& file, int64_t least, int64_t most,
+                       std::string_view options) {
+    std::string data = read_raw_file(fmt::format("--{}", what), file, most);
+    if (const int64_t size = std::ssize(data); size < least || size > most)
         throw Error(Status::bad_file,
-                    "--input {}: it has {} bytes, but this problem's input has {}; check --length, "
-                    "--batch, --type and --precision",
-                    file, size > most ? fmt::format("over {}", most) : fmt::to_string(size), least);
-    data.resize(size);
+                    "--{0} {1}: it has {2} bytes, but this problem's {0} has {3}; check {4}", what,
+                    file, size > most ? fmt::format("over {}", most) : fmt::to_string(size), least,
+                    options);
     return data;
+}
+
+/// It may have the padding after its last row too.
+std::string read_input(const Problem& problem, const std::string& file, const UserData& user) {
+    const int64_t least = user.span_bytes(problem, Side::input);
+    int64_t most = least;
+    for (const auto [n, stride] : extents(problem, Side::input))
+        most = std::max(most, n * stride * user.element_bytes(problem, Side::input));
+    return read_array("input", file, least, most,
+                      problem.load_function.empty() ? "--length, --batch, --type and --precision"
+                                                    : "--length, --batch and --ibytes");
 }
 
 } // namespace
 
-void transform_file(const Problem& problem, const Executable& executable,
-                    const std::string& input_file, const std::string& output_file) {
+void transform_file(const Problem& problem, const Executable& executable, const RawFiles& files,
+                    const UserData& user) {
     Device& device = *executable.device();
-    const auto upload = [&](const std::vector<char>& bytes) {
-        DeviceMemory memory = device.allocate(std::ssize(bytes));
-        device.upload(memory.get(), bytes.data(), std::ssize(bytes));
-        return memory;
-    };
-    std::vector<char> data = read_input(problem, input_file);
-    const auto output_bytes = static_cast<size_t>(span_bytes(problem, Side::output));
+    DeviceMemory filter;
+    if (const int64_t bytes = filter_bytes(problem); is_convolution(problem))
+        filter =
+            uploaded(device, read_array("filter", files.filter, bytes, bytes,
+                                        "--filter-form, --filter-length and --filter-per-batch"));
+    std::string data = read_input(problem, files.input, user);
+    const auto output_bytes = static_cast<size_t>(user.span_bytes(problem, Side::output));
     if (problem.in_place) data.resize(std::max(data.size(), output_bytes));
-    const DeviceMemory input = upload(data);
+    // A function that takes the transform's own type after all must not run past the end.
+    const auto upload = [&](std::string bytes, Side side) {
+        bytes.resize(std::max<size_t>(bytes.size(), arrays_of(problem, side).bytes));
+        return uploaded(device, bytes);
+    };
+    const DeviceMemory input = upload(data, Side::input);
     if (!problem.in_place) data.assign(output_bytes, 0);
-    const DeviceMemory output = problem.in_place ? input : upload(data);
+    const DeviceMemory output = problem.in_place ? input : upload(data, Side::output);
     const DeviceMemory work = device.allocate(executable.plan().work_bytes);
 
-    executable.run({.input = input.get(), .output = output.get()}, work.get());
+    const Runner run =
+        user.given_to([&](const Buffers& buffers, Stream) { executable.run(buffers, work.get()); },
+                      problem, device);
+    run({.input = input.get(), .output = output.get(), .filter = filter.get()}, nullptr);
     device.synchronize(nullptr);
     device.download(data.data(), output.get(), std::ssize(data));
 
-    std::ofstream stream(output_file, std::ios::binary);
+    std::ofstream stream(files.output, std::ios::binary);
     if (!stream.write(data.data(), std::ssize(data)).flush())
-        throw file_error("--output", output_file);
+        throw file_error("--output", files.output);
 }
 
 } // namespace solfft

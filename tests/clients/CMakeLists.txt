@@ -1,6 +1,7 @@
 solfft_test(clients
   SOURCES fft_bench_test.cpp fused_reference_test.cpp reference_test.cpp timing_test.cpp
-  USES solfft_test_support)
+    unfused_peer_test.cpp
+  USES solfft_bench_peers solfft_test_support)
 target_compile_definitions(clients_test PRIVATE FFT_BENCH="$<TARGET_FILE:fft-bench>")
 add_dependencies(clients_test fft-bench)
 

@@ -40,9 +40,18 @@ protected:
         return read(status == 0 ? "out" : "err");
     }
 
+    void write_floats(const std::string& name, const std::vector<float>& data) const {
+        write(name, {reinterpret_cast<const char*>(data.data()), 4 * data.size()});
+    }
+
     std::vector<float> transform(const std::string& arguments,
                                  const std::vector<float>& data) const {
-        write("x", {reinterpret_cast<const char*>(data.data()), 4 * data.size()});
+        write_floats("x", data);
+        return transform(arguments);
+    }
+
+    /// Of the file x.
+    std::vector<float> transform(const std::string& arguments) const {
         EXPECT_THAT(run(arguments + " --input x --output y"), Not(HasSubstr("time ")));
         const std::string bytes = read("y");
         const auto* first = reinterpret_cast<const float*>(bytes.data());
@@ -114,6 +123,63 @@ TEST_F(FftBench, TransformsAFile) {
     EXPECT_EQ(read("y").size(), 24);
 }
 
+auto is_near(const std::vector<float>& expected) {
+    return testing::Pointwise(testing::FloatNear(1e-4), expected);
+}
+
+TEST_F(FftBench, ConvolvesAFile) {
+    write_floats("h", {1, 10, 2, 0});
+    const std::string linear = "--length 3 --batch 2 --filter-length 2 --filter-form samples "
+                               "--filter-per-batch --filter h --mode full --type ";
+    EXPECT_THAT(transform(linear + "convolve-real", {1, 2, 3, 4, 5, 6}),
+                is_near({1, 12, 23, 30, 8, 10, 12, 0}));
+    EXPECT_THAT(transform(linear + "correlate-real"), is_near({10, 21, 32, 3, 0, 8, 10, 12}));
+    EXPECT_THAT(run("--length 3 --type convolve --input x --output y --filter h", 1),
+                HasSubstr("--filter h: it has 16 bytes, but this problem's filter has 24"));
+}
+
+TEST_F(FftBench, FunctionsChangeTheTypesOfAFile) {
+    write("load",
+          "\xEF\xBB\xBF__device__ real load(const void* input, element at, void* user) {\r\n"
+          "  return ((const signed char*)input)[at.offset] * ((const real*)user)[at.index];\r\n}");
+    write("store", "__device__ void store(void* output, element at, complex v, void*) {"
+                   "  ((real*)output)[at.offset] = v.x * v.x + v.y * v.y; }");
+    write("x", "\x02\x03\xff\x02");
+    write_floats("window", {1, 1, 1, 2});
+    EXPECT_THAT(
+        transform("--length 4 --type r2c --load-function load --load-user window --ibytes 1 "
+                  "--store-function store --obytes 4"),
+        is_near({64, 10, 36}));
+    write("load", "__device__ real load(oops");
+    EXPECT_THAT(run("--length 4 --type r2c --load-function load", 1), HasSubstr("oops"));
+    write("load", std::string("\xFF\xFE_\0", 4));
+    EXPECT_THAT(run("--length 4 --load-function load", 1), HasSubstr("UTF-8"));
+}
+
+TEST_F(FftBench, TimesTheShippedWindowsButCannotCheckThem) {
+    const std::string window =
+        " --length 4 --load-function '" SOLFFT_SOURCE_DIR "/benchmarks/window";
+    EXPECT_THAT(
+        run("--type r2c --compare plain" + window + ".hip'"),
+        ContainsRegex("with +load function.*check +none: .*cannot know.*plain +[0-9.]+ us"));
+    EXPECT_THAT(run("--no-time --json" + window + "-complex.hip'"),
+                HasSubstr(R"("with":"load function")"));
+    EXPECT_THAT(run("--check" + window + ".hip'", 2), HasSubstr("cannot know"));
+    EXPECT_THAT(run("--type r2c --compare fftw" + window + ".hip'", 1), HasSubstr("unsupported"));
+}
+
+TEST_F(FftBench, ChecksFusedProblemsAndTheirPeers) {
+    for (const auto& [arguments, words] :
+         {std::pair{"--length 6 4 --type DST1 dct2 --compare fftw", "4_6_sp_op_real_dct2_dst1,"},
+          {"--token 6_sp_op_real_dct4 --orthogonal --compare plain", "with +orthogonal"},
+          {"--length 12 --type convolve --batch 2 --compare fftw", "12_sp_op_complex_conv,"},
+          {"--length 8 --icount 3 --ifirst -1 --ocount 2 --compare fftw",
+           "with +input 3 from -1, output 2 from 0"}})
+        EXPECT_THAT(run(fmt::format("{} --no-time", arguments)),
+                    ContainsRegex(fmt::format(
+                        "{}.*passed against FFTW.*\n(fftw|plain) +error [0-9.]+e-0[789]", words)));
+}
+
 TEST_F(FftBench, SuiteEndsWithAMeanForEachGroup) {
     write("suite", "one 4_sp_op_real_fwd 1\ntwo 2_sp_op_complex 1\none 4_sp_op_complex 1\n");
     EXPECT_THAT(run("--suite suite --check --compare fftw"),
@@ -131,11 +197,27 @@ TEST_F(FftBench, SuiteGoesOnAfterAFailure) {
 }
 
 TEST_F(FftBench, BadUsageIs2AndBadInputIs1) {
-    for (const char* arguments :
-         {"", "--bogus", "--length x", "--length 8.5", "--length 99999999999999999999",
-          "--length 8 --precision quad", "--length 8 --token 8_sp_op_complex",
-          "--length 8 8 --istride 1", "--length 8 --input x", "--length 8 --threads 0",
-          "--suite s --batch 2"})
+    for (const char* arguments : {"",
+                                  "--bogus",
+                                  "--length x",
+                                  "--length 8.5",
+                                  "--length 99999999999999999999",
+                                  "--length 8 --precision quad",
+                                  "--length 8 --token 8_sp_op_complex",
+                                  "--length 8 8 --istride 1",
+                                  "--length 8 --input x",
+                                  "--length 8 --threads 0",
+                                  "--suite s --batch 2",
+                                  "--length 8 8 --type c2c r2c",
+                                  "--length 8 --type dct1 dct2",
+                                  "--length 8 --type dct2 --inverse",
+                                  "--length 8 --orthogonal",
+                                  "--length 8 --mode full",
+                                  "--length 8 --icount 0",
+                                  "--length 8 --ocount 2 2",
+                                  "--token 8_sp_op_complex --icount 2",
+                                  "--length 8 --type convolve --input x --output y",
+                                  "--length 8 --ibytes 1"})
         EXPECT_THAT(run(arguments, 2), HasSubstr("--"));
     for (const auto& [arguments, words] :
          {std::pair{"--length 0", "length of axis 0 is 0"},
@@ -144,6 +226,9 @@ TEST_F(FftBench, BadUsageIs2AndBadInputIs1) {
           {"--length 8 --type r2c --inverse", "always forward"},
           {"--token 8_sp_op_cmplx", "cmplx"},
           {"--suite missing", "missing"},
+          {"--length 8 --icount 9", "range"},
+          {"--length 8 --type convolve --mode valid --filter-length 9", "valid mode"},
+          {"--length 8 --load-function missing", "--load-function missing"},
           {"--length 8 --map missing.dat", "missing.dat"},
           {"--length 8 --device abacus", "abacus"},
           {"--length 2 --device emulator --compare cufft", "cuda"}})
@@ -189,7 +274,9 @@ TEST_F(Suite, NamesTheLineAndTheCause) {
     }
 }
 
-TEST_F(Suite, TheShippedOneIsValid) {
+TEST_F(Suite, TheShippedOnesAreValid) {
+    EXPECT_EQ(read_suite(SOLFFT_SOURCE_DIR "/benchmarks/convolution-suite.txt").size(), 12);
+    EXPECT_EQ(read_suite(SOLFFT_SOURCE_DIR "/benchmarks/dct-suite.txt").size(), 20);
     EXPECT_EQ(read_suite(SOLFFT_SOURCE_DIR "/benchmarks/suite.txt").size(), 272);
 }
 
