@@ -211,10 +211,9 @@ void Trial::fill() {
                    [&] { problem_.precision == Precision::f64 ? fill_as(0.0) : fill_as(0.0F); });
 }
 
-void Trial::run() {
+void Trial::run(void* stream) {
     check_call(solfft_mpi_execute(plan(), static_cast<char*>(input_.memory.get()) + margin_bytes,
-                                  static_cast<char*>(output_.memory.get()) + margin_bytes,
-                                  nullptr));
+                                  static_cast<char*>(output_.memory.get()) + margin_bytes, stream));
 }
 
 /// This rank's part, in the order of visit().
@@ -285,9 +284,9 @@ Verdict Trial::judge() const {
             .gaps_untouched = sums[gaps_changed] == 0};
 }
 
-Verdict Trial::check() {
+Verdict Trial::check(void* stream) {
     fill();
-    run();
+    run(stream);
     return problem_.precision == Precision::f64 ? judge<long double, double>()
                                                 : judge<double, float>();
 }

@@ -52,9 +52,9 @@ public:
 
     /// Uniform random input that does not depend on the boxes, with NaN in all the gaps.
     void fill();
-    void run();
+    void run(void* stream = nullptr);
     /// Fills, runs and compares with FFTW in higher precision, which rank 0 runs on the whole grid.
-    Verdict check();
+    Verdict check(void* stream = nullptr);
 
 private:
     struct Array {

@@ -52,6 +52,8 @@ Failure Failure::current() noexcept {
         return make(Status::out_of_memory, "the host is out of memory");
     } catch (const std::exception& error) {
         return make(Status::internal_error, error.what());
+    } catch (...) {
+        return make(Status::internal_error, "an exception of unknown type");
     }
 }
 

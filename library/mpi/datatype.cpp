@@ -9,7 +9,7 @@ namespace {
 
 template <class Create, class... Arguments>
 Datatype derive(Create create, Arguments... arguments) {
-    const Datatype type(new MPI_Datatype(MPI_DATATYPE_NULL), [](MPI_Datatype* owned) {
+    Datatype type(new MPI_Datatype(MPI_DATATYPE_NULL), [](MPI_Datatype* owned) {
         if (*owned != MPI_DATATYPE_NULL && mpi_is_running()) MPI_Type_free(owned);
         delete owned;
     });
@@ -21,7 +21,7 @@ Datatype repeat(MPI_Datatype item, int64_t count, MPI_Aint step, int max_count) 
     if (count <= max_count)
         return derive(MPI_Type_create_hvector, static_cast<int>(count), 1, step, item);
     const Datatype block = repeat(item, max_count, step, max_count);
-    const Datatype blocks = repeat(*block, count / max_count, step * max_count, max_count);
+    Datatype blocks = repeat(*block, count / max_count, step * max_count, max_count);
     const int64_t rest = count % max_count;
     if (rest == 0) return blocks;
     const Datatype tail = repeat(item, rest, step, max_count);

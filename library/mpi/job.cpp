@@ -103,11 +103,11 @@ void check_no_hole(const Job& job) {
         const int64_t missing = uncovered(all, side->boxes) / job.lengths[0];
         if (missing == 0) continue;
         const Index hole = first_hole(all, side->boxes);
-        throw Error(Status::invalid_argument,
-                    "the {} boxes leave a hole: no rank holds {} of the elements of {}, the first "
-                    "at ({})",
-                    name, missing, to_text(all, job.dimensions),
-                    fmt::join(hole.end() - job.dimensions, hole.end(), ", "));
+        throw Error(
+            Status::invalid_argument,
+            "the {} boxes leave a hole: they miss {} of the elements of {}, the first at ({})",
+            name, missing, to_text(all, job.dimensions),
+            fmt::join(hole.end() - job.dimensions, hole.end(), ", "));
     }
 }
 

@@ -60,16 +60,11 @@ void Program::transform(const LocalProblem& problem, const View& from, const Vie
 void Program::exchange(const Party& from, const Party& to, const Order& order) {
     const std::vector<Pieces> out = stops(from.view, to.boxes, order, outbox, host_outbox);
     const std::vector<Pieces> in = stops(to.view, from.boxes, order, inbox, host_inbox);
-    const auto move_all = [&](const Pieces& sources, const Pieces& targets) {
-        for (size_t rank = 0; rank < sources.size(); ++rank)
-            move(sources[rank], targets[rank]);
-        wait(Activity::move);
-    };
     for (size_t i = 1; i < out.size(); ++i)
         move_all(out[i - 1], out[i]);
-    // On a GPU, the part that stays is copied while the messages travel.
+    // The part that stays never goes through MPI. A GPU copies it while the messages travel.
     const Box own = intersection(from.view.box, to.view.box);
-    move(permuted(from.view.part(own), order), permuted(to.view.part(own), order));
+    copy(permuted(from.view.part(own), order), permuted(to.view.part(own), order));
     all_to_all(out.back(), in.back(), order);
     for (size_t i = in.size() - 1; i > 0; --i)
         move_all(in[i], in[i - 1]);
@@ -117,19 +112,50 @@ void Program::all_to_all(const Pieces& sent, const Pieces& received, const Order
     steps_.push_back({Activity::communicate, action});
 }
 
-void Program::move(const View& from, const View& to) {
+void Program::move_all(const Pieces& sources, const Pieces& targets) {
+    if (targets.front().buffer == host_outbox || sources.front().buffer == host_inbox)
+        stage(sources, targets);
+    else
+        for (size_t rank = 0; rank < sources.size(); ++rank)
+            copy(sources[rank], targets[rank]);
+    wait(Activity::move);
+}
+
+/// Every piece is contiguous, and those that follow one another cross the bus together.
+void Program::stage(const Pieces& sources, const Pieces& targets) {
+    struct Transfer {
+        int64_t from, to, bytes;
+    };
+    std::vector<Transfer> transfers;
+    for (size_t rank = 0; rank < sources.size(); ++rank) {
+        const Transfer next{sources[rank].offset, targets[rank].offset, sources[rank].span_bytes()};
+        if (next.bytes == 0) continue;
+        use(sources[rank]);
+        use(targets[rank]);
+        Transfer* last = transfers.empty() ? nullptr : &transfers.back();
+        if (last && last->from + last->bytes == next.from && last->to + last->bytes == next.to)
+            last->bytes += next.bytes;
+        else
+            transfers.push_back(next);
+    }
+    const Buffer source = sources.front().buffer;
+    const Buffer target = targets.front().buffer;
+    const auto send = target == host_outbox ? solfft_copy_to_host : solfft_copy_to_device;
+    const auto action = [=, device = device_.handle()](const Run& run) {
+        for (const auto [from, to, bytes] : transfers)
+            check_solfft(
+                send(device, run.addresses[target] + to, run.addresses[source] + from, bytes));
+    };
+    steps_.push_back({Activity::move, action});
+}
+
+void Program::copy(const View& from, const View& to) {
     if (is_empty(from.box)) return;
     use(from);
     use(to);
-    const auto add = [&](auto action) { steps_.push_back({Activity::move, action}); };
     if (transport_ == Transport::strided) {
-        add([=](const Run& run) { copy_on_host(from, to, run.addresses); });
-    } else if (to.buffer == host_outbox || from.buffer == host_inbox) {
-        const auto copy = to.buffer == host_outbox ? solfft_copy_to_host : solfft_copy_to_device;
-        add([=, device = device_.handle()](const Run& run) {
-            check_solfft(copy(device, to.address(run.addresses), from.address(run.addresses),
-                              from.span_bytes()));
-        });
+        steps_.push_back(
+            {Activity::move, [=](const Run& run) { copy_on_host(from, to, run.addresses); }});
     } else {
         // A transform of length 1 is a copy. For real numbers that is c2r, which drops the
         // imaginary parts, so the same array can stand in for those.

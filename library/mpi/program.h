@@ -56,7 +56,9 @@ private:
     std::vector<Pieces> stops(const View& mine, const Distribution& theirs, const Order& order,
                               Buffer packed, Buffer staged) const;
     void all_to_all(const Pieces& sent, const Pieces& received, const Order& order);
-    void move(const View& from, const View& to);
+    void move_all(const Pieces& sources, const Pieces& targets);
+    void stage(const Pieces& sources, const Pieces& targets);
+    void copy(const View& from, const View& to);
     void launch(Activity activity, const LocalProblem& problem, const View& from, const View& to);
     void wait(Activity activity);
     void use(const View& view);

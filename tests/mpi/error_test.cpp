@@ -77,7 +77,7 @@ TEST(MpiErrors, OneRanksBadArgumentFailsOnAll) {
         "single or double", [](Call& c) { c.precision = SOLFFT_HALF; }, SOLFFT_UNSUPPORTED);
     expect_refusal("rank {}: scale is nan",
                    [](Call& c) { solfft_mpi_description_set_scale(c.description, NAN); });
-    const auto strides = [](std::vector<int64_t> values) {
+    const auto strides = [](const std::vector<int64_t>& values) {
         return [values](Call& c) {
             solfft_mpi_description_set_layout(c.description, values.size(), values.data(), 0,
                                               nullptr, 0);
@@ -90,7 +90,7 @@ TEST(MpiErrors, OneRanksBadArgumentFailsOnAll) {
 }
 
 TEST(MpiErrors, AHoleIsLocated) {
-    expect_refusal(fmt::format("input boxes leave a hole: no rank holds 6 of the elements of "
+    expect_refusal(fmt::format("input boxes leave a hole: they miss 6 of the elements of "
                                "[0, {}) x [0, 12), the first at ({}, 9)",
                                2 * world().size(), 2 * world().size() - 2),
                    [](Call& c) { c.input.length[1] = 9; });

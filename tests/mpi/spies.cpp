@@ -10,7 +10,7 @@ solfft::mpi::Spies& solfft::mpi::spies() {
     return all;
 }
 
-#define REAL(function) reinterpret_cast<decltype(function)*>(dlsym(RTLD_NEXT, #function))
+#define REAL(function) (reinterpret_cast<decltype(function)*>(dlsym(RTLD_NEXT, #function)))
 
 solfft_status solfft_allocate(const solfft_device* device, void** memory, int64_t bytes) {
     spies().allocated_bytes += bytes;
@@ -26,6 +26,30 @@ solfft_status solfft_copy_to_host(const solfft_device* device, void* destination
 solfft_status solfft_execute_with(const solfft_plan* plan, const solfft_arguments* arguments) {
     ++spies().launches;
     return REAL(solfft_execute_with)(spies().refuse_launches ? nullptr : plan, arguments);
+}
+
+solfft_status solfft_plan_create(solfft_plan** plan, solfft_kind kind, solfft_precision precision,
+                                 solfft_placement placement, int rank, const int64_t* lengths,
+                                 int64_t batch, const solfft_description* description) {
+    if (!spies().compile_nothing)
+        return REAL(solfft_plan_create)(plan, kind, precision, placement, rank, lengths, batch,
+                                        description);
+    auto* const work_bytes = new int64_t;
+    *plan = reinterpret_cast<solfft_plan*>(work_bytes);
+    return solfft_estimate_work_bytes(work_bytes, kind, precision, placement, rank, lengths, batch,
+                                      description);
+}
+
+solfft_status solfft_plan_bytes(const solfft_plan* plan, solfft_buffer buffer, int64_t* bytes) {
+    if (!spies().compile_nothing) return REAL(solfft_plan_bytes)(plan, buffer, bytes);
+    *bytes = *reinterpret_cast<const int64_t*>(plan);
+    return SOLFFT_SUCCESS;
+}
+
+solfft_status solfft_plan_destroy(solfft_plan* plan) {
+    if (!spies().compile_nothing) return REAL(solfft_plan_destroy)(plan);
+    delete reinterpret_cast<int64_t*>(plan);
+    return SOLFFT_SUCCESS;
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming)

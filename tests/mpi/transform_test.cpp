@@ -47,7 +47,11 @@ Memory expect_right(const TrialSetup& setup) {
               memory.arrays + memory.device + (setup.problem.in_place ? 512 : 1024));
     const char* explanation = nullptr;
     check_call(solfft_mpi_plan_explain(trial.plan(), &explanation));
-    const Verdict verdict = trial.check();
+    // On a GPU, staging copies do not wait for this stream by themselves.
+    void* stream = nullptr;
+    check_solfft(solfft_stream_create(trial.device(), &stream));
+    const Verdict verdict = trial.check(stream);
+    check_solfft(solfft_stream_destroy(stream));
     EXPECT_TRUE(verdict.passed()) << describe(verdict) << "\n" << explanation;
     spies() = {};
     trial.run();
@@ -55,7 +59,7 @@ Memory expect_right(const TrialSetup& setup) {
     return memory;
 }
 
-// Each further shape of box costs a kernel, so only these three run on every number of ranks.
+// Each shape of box costs a kernel, so few cases run on every number of ranks.
 
 TEST(MpiTransform, ComplexSlabs) {
     expect_right(setup_of({.precision = Precision::f64}, {7, 5, 6}, {slab}, {slab}));
@@ -99,16 +103,6 @@ TEST(MpiOn2, StagesCutRealRowsInRounds) {
     EXPECT_EQ(spies().scattered_messages, 0);
 }
 
-TEST(MpiOn2, MemoryStaysWithinThreeShares) {
-    const std::vector<int64_t> lengths = {64, 128, 256};
-    for (const auto& [problem, output] : std::initializer_list<std::pair<Problem, Division>>{
-             {{}, {slab, 0}}, {{.in_place = true}, {slab, 1}}, {{.kind = Kind::c2r}, {slab, 0}}}) {
-        TrialSetup setup = setup_of(problem, lengths, {slab}, output);
-        setup.device = "cpu";
-        EXPECT_LE(expect_right(setup).shares(), 3);
-    }
-}
-
 TEST(MpiOn3, BatchesWithGapsInAnyOrderAndAScale) {
     TrialSetup setup =
         setup_of({.sign = Sign::backward, .scale = 0.25}, {3, 4, 3}, {slab, 2}, {slab}, 2);
@@ -133,19 +127,48 @@ TEST(MpiOn4, FromOneRankToRanksOfWhichSomeHoldNothing) {
     expect_right(setup);
 }
 
-TEST(MpiOn4, APinwheelOfBoxesThatNoCutDivides) {
-    TrialSetup setup = setup_of({.in_place = true}, {4, 4}, {slab}, {slab});
-    setup.output.box = std::array<solfft_mpi_box, 4>{
-        {{{0, 0}, {1, 3}}, {{0, 3}, {3, 1}}, {{3, 1}, {1, 3}}, {{1, 0}, {3, 1}}}}[world().rank()];
-    EXPECT_THROW(Trial(world(), setup), Error); // its centre is a hole
-    if (world().rank() == 0) setup.output.box = {{0, 0}, {3, 3}};
-    if (world().rank() == 3) setup.output.box = {{3, 0}, {1, 1}};
+TEST(MpiOn6, APinwheelOfBoxesThatNoCutDivides) {
+    TrialSetup setup = setup_of({.in_place = true}, {6, 6}, {slab}, {slab});
+    setup.output.box = std::array<solfft_mpi_box, 6>{{{{0, 0}, {2, 4}},
+                                                      {{0, 4}, {4, 2}},
+                                                      {{99, 99}, {0, 5}},
+                                                      {{4, 2}, {2, 4}},
+                                                      {{2, 0}, {4, 2}},
+                                                      {{2, 2}, {2, 2}}}}[world().rank()];
     expect_right(setup);
 }
 
 TEST(MpiOn6, ThreePhasesWhereSlabsWouldLeaveRanksIdle) {
-    const TrialSetup setup = setup_of({}, {3, 3, 2}, {brick}, {brick});
+    const TrialSetup setup = setup_of({}, {3, 2, 2}, {brick}, {brick});
+    int exchanges = 0;
+    check_call(solfft_mpi_plan_exchanges(Trial(world(), setup).plan(), &exchanges));
+    EXPECT_EQ(exchanges, 3);
     expect_right(setup);
+}
+
+/// Only plans, on a grid that no number of ranks divides, with the way to MPI that takes the most.
+TEST(MpiTransform, MemoryStaysWithinThreeShares) {
+    const std::vector<std::pair<Division, Division>> divisions = {{{slab}, {slab}},
+                                                                  {{slab, 0}, {slab, 1}},
+                                                                  {{pencil, 2}, {pencil, 0}},
+                                                                  {{brick}, {slab, 2}},
+                                                                  {{brick}, {brick}}};
+    spies() = {.compile_nothing = true};
+    for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r})
+        for (const auto& [input, output] : divisions)
+            for (const bool in_place : {false, true}) {
+                TrialSetup setup =
+                    setup_of({.kind = kind, .precision = Precision::f64, .in_place = in_place},
+                             {125, 175, 245}, input, output);
+                setup.device = "cpu";
+                setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
+                const Memory memory = Trial(world(), setup).memory();
+                // Only c2r has no room for the spectrum in its output, and needs a third array.
+                const bool keeps_input = kind == Kind::c2r && !in_place;
+                EXPECT_LE(memory.shares(), keeps_input ? 3.25 : 3);
+                EXPECT_LE(memory.device + memory.staging, 2 * memory.share);
+            }
+    spies() = {};
 }
 
 /// The same on every rank.
@@ -217,8 +240,7 @@ TrialSetup random_setup(Dice dice) {
 
 TEST(MpiTransform, RandomSweep) {
     const char* count = std::getenv("SOLFFT_MPI_SWEEP");
-    if (!count) GTEST_SKIP() << "set SOLFFT_MPI_SWEEP to a number of cases";
-    for (int i = 0; i < std::stoi(count); ++i) {
+    for (int i = 0; i < (count ? std::stoi(count) : 2); ++i) {
         const TrialSetup setup = random_setup(Dice(1000 * world().size() + i));
         SCOPED_TRACE(fmt::format("case {}, input {}", i, grid_of(setup.problem, Side::input)));
         expect_right(setup);

@@ -14,6 +14,7 @@ struct Spies {
     int64_t allocated_bytes = 0, staged_bytes = 0, launches = 0;
     int64_t sent_bytes = 0, sent_to_self_bytes = 0, scattered_messages = 0;
     bool refuse_memory = false, refuse_launches = false;
+    bool compile_nothing = false; ///< plans only know the size of their work buffers
 };
 
 Spies& spies();
