@@ -10,7 +10,6 @@ namespace {
 
 Lookup find_recipe(const Problem& problem, const Target& target, const PlanOptions& options) {
     if (options.map == "none") return {.why_not = "maps are turned off"};
-    if (has_ranges(canonical(problem))) return {.why_not = "maps have no problems with ranges"};
     if (options.map.empty()) {
         const std::string& arch = options.arch.empty() ? target.arch : options.arch;
         return look_up(default_maps(arch), arch, problem);

@@ -94,11 +94,16 @@ Cut cut_off_fastest_axis(const Task& task) {
 
 std::vector<Rule> rules_for_any_length(const Task& task) {
     const int64_t n = task.lengths[task.axes[0]];
-    if (task.filter) return {Cut{.first = task.axes}}; // the product has a pass to itself
-    if (task.is_halved()) return {n % 2 == 0 ? Rule(HalfLength{}) : Rule(AsComplex{})};
     std::vector<Rule> rules;
-    for (const int64_t padded : bluestein_lengths(n))
-        rules.emplace_back(Bluestein{padded});
+    if (task.filter)
+        rules.emplace_back(Cut{.first = task.axes}); // the product has a pass to itself
+    else if (task.is_halved() && n % 2 == 0)
+        rules.emplace_back(HalfLength{});
+    else if (task.is_halved())
+        rules.emplace_back(AsComplex{});
+    else
+        for (const int64_t padded : bluestein_lengths(n))
+            rules.emplace_back(Bluestein{padded});
     return rules;
 }
 
