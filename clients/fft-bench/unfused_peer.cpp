@@ -59,8 +59,8 @@ private:
     }
 
     void add(const Kernel& kernel, Array from, Array to, Array factors = filter) {
-        const Runner run = [loaded = device_->load(kernel),
-                            blocks = kernel.blocks](const Buffers& buffers, Stream stream) {
+        Runner run = [loaded = device_->load(kernel),
+                      blocks = kernel.blocks](const Buffers& buffers, Stream stream) {
             loaded->launch(blocks,
                            {.in = buffers.input, .out = buffers.output, .filter = buffers.filter},
                            stream);

@@ -1,5 +1,5 @@
 if(TARGET solmap-tool)
-  solfft_test(tune SOURCES tune_test.cpp USES solfft_map_fixtures solfft_test_support)
+  solfft_test(tune SOURCES tune_test.cpp USES solfft_tuner solfft_map_fixtures solfft_test_support)
   target_compile_definitions(tune_test PRIVATE SOLMAP_TOOL="$<TARGET_FILE:solmap-tool>")
   add_dependencies(tune_test solmap-tool)
 endif()

@@ -1,6 +1,7 @@
 // `solmap-tool tune` from end to end, on the emulator. Which plan wins there is chance, so nothing
 // here depends on it.
 
+#include "plan/chain.h"
 #include "runtime/choose_plan.h"
 #include "solution_map/edit.h"
 #include "solution_map/map_fixtures.h"
@@ -8,6 +9,7 @@
 #include "solution_map/translate.h"
 #include "solution_map/write.h"
 #include "support/expect_correct.h"
+#include "tuner/mutate.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -15,6 +17,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <set>
 
 namespace solfft {
 namespace {
@@ -66,6 +69,43 @@ TEST_F(Tune, AProblemFromTheCommandLine) {
     EXPECT_THAT(run("tune --length 6 10 --type r2c --batch 4 --budget 0.5 --output out.dat"),
                 HasSubstr("times the planner's speed"));
     expect_planned_from_map("10_6_sp_op_real_fwd", 4);
+}
+
+TEST_F(Tune, AConvolutionAndADctServeEveryCommand) {
+    write("suite", "g 12_sp_op_real_conv 2\ng 6_4_sp_op_real_dct2_dst3 2");
+    EXPECT_THAT(run("tune --suite suite --budget 0.2 -o out.dat"), HasSubstr("has map version 4"));
+    expect_planned_from_map("12_sp_op_real_conv", 2);
+    expect_planned_from_map("6_4_sp_op_real_dct2_dst3", 2);
+    run("merge out.dat out.dat -o merged.dat");
+    EXPECT_THAT(run("verify merged.dat"), HasSubstr("2 passed, 0 failed"));
+    EXPECT_THAT(run("list merged.dat"), HasSubstr("12_sp_op_real_conv at batch 2"));
+    EXPECT_THAT(run("show merged.dat 6_4_sp_op_real_dct2_dst3"), HasSubstr("pass: factors"));
+    EXPECT_THAT(run("emit merged.dat 12_sp_op_real_conv --arch sm_90"), HasSubstr("__global__"));
+    EXPECT_THAT(run("convert merged.dat --to 3 -o old.dat", 1),
+                HasSubstr("version 3 has no convolutions"));
+    write("spec.yaml", "problem: {token: 12_sp_op_real_conv}");
+    EXPECT_THAT(run("tune spec.yaml -o out.dat", 1), HasSubstr("--token or --suite"));
+}
+
+TEST(Mutation, KeepsThreePassesInOneLaunchAndRangesWidely) {
+    const Target target = target_for_arch("sm_90");
+    const Problem problem = canonical(problem_from_token("65536_sp_op_complex_conv", 512));
+    const Recipe pass{Tuning{.axes = {{{16, 16}}}, .tile = 16, .threads = 256}};
+    const Recipe start{Cut{.split_axis = 0, .split_length = 256, .lag_bytes = 5 << 20},
+                       {pass, pass, pass}};
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
+    std::set<int64_t> lags;
+    int least_of_largest_tiles = INT32_MAX;
+    for (int attempt = 0; attempt < 500; ++attempt) {
+        std::optional<Recipe> recipe = mutated(start, problem, target, random);
+        if (!recipe) continue;
+        EXPECT_EQ(passes_in_launch(make_chain(problem, *recipe).links), 3) << describe(*recipe);
+        lags.insert(std::get<Cut>(recipe->rule).lag_bytes >> 20);
+        least_of_largest_tiles = std::min(
+            least_of_largest_tiles, std::ranges::max(tunings_of(*recipe), {}, &Tuning::tile)->tile);
+    }
+    EXPECT_THAT(lags, testing::IsSupersetOf({1, 2, 4, 8, 16}));
+    EXPECT_EQ(least_of_largest_tiles, 4);
 }
 
 TEST_F(Tune, TheExampleOfGroups) {
