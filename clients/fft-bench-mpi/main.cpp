@@ -91,8 +91,8 @@ std::string as_text(const NamedProblem& named, int ranks, const Options& options
                              options.settings.transposed ? ", transposed" : ""));
     add("plan", fmt::format("{} exchange{}, made in {:.0f} ms", r.exchanges,
                             r.exchanges == 1 ? "" : "s", r.plan_ms));
-    add("memory", fmt::format("{:.2f} shares of {:.1f} MiB: arrays {:.1f}, device buffers {:.1f}, "
-                              "staging {:.1f}",
+    add("memory", fmt::format("{:.2f} shares of {:.4g} MiB: arrays {:.4g}, device buffers {:.4g}, "
+                              "staging {:.4g}",
                               r.memory.shares(), mib(r.memory.share), mib(r.memory.arrays),
                               mib(r.memory.device), mib(r.memory.staging)));
     if (r.verdict)

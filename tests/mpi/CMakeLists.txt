@@ -3,7 +3,8 @@ if(NOT TARGET fft-bench-mpi)
   return()
 endif()
 
-add_executable(mpi_test error_test.cpp main.cpp parts_test.cpp spies.cpp transform_test.cpp)
+add_executable(mpi_test
+  error_test.cpp large_test.cpp main.cpp parts_test.cpp spies.cpp transform_test.cpp)
 target_link_libraries(mpi_test PRIVATE solfft_mpi_trial GTest::gmock)
 target_include_directories(mpi_test PRIVATE ..)
 target_compile_options(mpi_test PRIVATE -O0)

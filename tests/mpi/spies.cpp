@@ -56,6 +56,7 @@ solfft_status solfft_plan_destroy(solfft_plan* plan) {
 SOLFFT_API int MPI_Alltoallw(const void* sendbuf, const int* sendcounts, const int* sdispls,
                              const MPI_Datatype* sendtypes, void* recvbuf, const int* recvcounts,
                              const int* rdispls, const MPI_Datatype* recvtypes, MPI_Comm comm) {
+    ++spies().collectives;
     const auto [me, ranks] = solfft::mpi::place_in(comm);
     for (int rank = 0; rank < ranks; ++rank)
         for (MPI_Datatype type : {recvtypes[rank], sendtypes[rank]}) {

@@ -1,4 +1,3 @@
-#include "mpi/datatype.h"
 #include "mpi/world.h"
 
 #include <fmt/ranges.h>
@@ -245,30 +244,6 @@ TEST(MpiTransform, RandomSweep) {
         SCOPED_TRACE(fmt::format("case {}, input {}", i, grid_of(setup.problem, Side::input)));
         expect_right(setup);
     }
-}
-
-/// One message of more than 2^31 numbers, from rank 0 to rank 1.
-TEST(MpiOn2, AMessagePast2To31Elements) {
-    if (!std::getenv("SOLFFT_MPI_LARGE")) GTEST_SKIP() << "it takes 17 GB; set SOLFFT_MPI_LARGE";
-    const int64_t n = (int64_t{1} << 31) + 12345;
-    const auto value = [](int64_t i) { return static_cast<float>(i % 16'777'213); };
-    std::vector<float> data(n);
-    const bool sends = world().rank() == 0;
-    for (int64_t i = 0; i < n && sends; ++i)
-        data[i] = value(i);
-    const Datatype type = datatype_of(
-        packed_view(input_array, {.length = {1, 1, 1, n}}, row_major, 4), row_major, MPI_FLOAT);
-    const std::array types = {*type, *type};
-    const std::array<int, 2> none{}, out = {0, sends}, in = {!sends, 0};
-    float unused = 0;
-    check_mpi(MPI_Alltoallw(sends ? data.data() : &unused, out.data(), none.data(), types.data(),
-                            sends ? &unused : data.data(), in.data(), none.data(), types.data(),
-                            world().handle()),
-              "send");
-    int64_t wrong = 0;
-    for (int64_t i = 0; i < n; ++i)
-        wrong += data[i] != value(i);
-    EXPECT_EQ(wrong, 0);
 }
 
 } // namespace

@@ -12,7 +12,7 @@ inline bool is_last_rank() { return world().rank() == world().size() - 1; }
 /// What the library has asked of solfft and MPI on this rank, and what is to fail.
 struct Spies {
     int64_t allocated_bytes = 0, staged_bytes = 0, launches = 0;
-    int64_t sent_bytes = 0, sent_to_self_bytes = 0, scattered_messages = 0;
+    int64_t collectives = 0, sent_bytes = 0, sent_to_self_bytes = 0, scattered_messages = 0;
     bool refuse_memory = false, refuse_launches = false;
     bool compile_nothing = false; ///< plans only know the size of their work buffers
 };
