@@ -40,41 +40,90 @@ struct View {
     }
 };
 
+void* address_of(const View* view) { return view ? view->address() : nullptr; }
+
+using Integers = std::vector<int64_t>;
+using Text = std::optional<std::string>;
+
+const char* c_string(const Text& text) { return text ? text->c_str() : nullptr; }
+
 /// Lengths, input strides and output strides.
-using Dims = std::array<std::vector<int64_t>, 3>;
+using Dims = std::array<Integers, 3>;
 
-class Plan {
+int count_of(const Dims& dims) {
+    if (dims[1].size() != dims[0].size() || dims[2].size() != dims[0].size())
+        throw nb::value_error("each length needs an input stride and an output stride");
+    return static_cast<int>(dims[0].size());
+}
+
+/// The batch of a plan is 1: all its loops are further ones.
+class Description {
 public:
-    Plan(solfft_kind kind, bool is_double, bool in_place, const Dims& axes, const Dims& loops,
-         double scale, const std::string& device_name, const std::optional<std::string>& map) {
-        for (const Dims* dims : {&axes, &loops})
-            if ((*dims)[1].size() != (*dims)[0].size() || (*dims)[2].size() != (*dims)[0].size())
-                throw nb::value_error("each length needs an input stride and an output stride");
-
+    Description(const Dims& axes, const Dims& loops, double scale, const std::string& device_name,
+                const Text& map)
+        : lengths_(axes[0]) {
         solfft_device* device = nullptr;
         check(solfft_device_open(&device, device_name.c_str()));
         const std::shared_ptr<solfft_device> device_owner(device, solfft_device_close);
         solfft_description* d = nullptr;
         check(solfft_description_create(&d));
-        const std::shared_ptr<solfft_description> description_owner(d, solfft_description_destroy);
+        description_.reset(d, solfft_description_destroy);
 
-        const int rank = std::ssize(axes[0]);
-        check(solfft_description_set_layout(d, rank, axes[1].data(), 0, axes[2].data(), 0));
-        check(solfft_description_set_loops(d, std::ssize(loops[0]), loops[0].data(),
-                                           loops[1].data(), loops[2].data()));
+        check(
+            solfft_description_set_layout(d, count_of(axes), axes[1].data(), 0, axes[2].data(), 0));
+        check(solfft_description_set_loops(d, count_of(loops), loops[0].data(), loops[1].data(),
+                                           loops[2].data()));
         check(solfft_description_set_scale(d, scale));
         check(solfft_description_set_device(d, device));
-        check(solfft_description_set_map(d, map ? map->c_str() : nullptr, nullptr));
+        check(solfft_description_set_map(d, c_string(map), nullptr));
         // The array library's allocator knows about streams and graphs, and cached plans stay
         // small.
         check(solfft_description_set_work_owner(d, SOLFFT_WORK_OF_CALLER));
+    }
 
+    void set_input_counts(const Integers& counts) const {
+        check(
+            solfft_description_set_input_range(get(), std::ssize(counts), nullptr, counts.data()));
+    }
+
+    void set_orthogonal() const { check(solfft_description_set_orthogonal(get(), 1)); }
+
+    void set_filter(solfft_mode mode, solfft_filter_form form, const Integers& taps,
+                    Integers distances) const {
+        distances.insert(distances.begin(), 0);
+        check(solfft_description_set_mode(get(), mode));
+        check(solfft_description_set_filter(get(), form, std::ssize(taps), taps.data()));
+        check(solfft_description_set_filter_distances(get(), std::ssize(distances),
+                                                      distances.data()));
+    }
+
+    void set_functions(const Text& load, const Text& store) const {
+        check(solfft_description_set_load_function(get(), c_string(load)));
+        check(solfft_description_set_store_function(get(), c_string(store)));
+    }
+
+    solfft_description* get() const { return description_.get(); }
+    const Integers& lengths() const { return lengths_; }
+
+private:
+    Integers lengths_;
+    std::shared_ptr<solfft_description> description_;
+};
+
+class Plan {
+public:
+    Plan(solfft_kind kind, bool is_double, bool in_place, const Description& description)
+        : lengths_(description.lengths()) {
+        const int rank = std::ssize(lengths_);
         solfft_plan* plan = nullptr;
         check(solfft_plan_create(&plan, kind, is_double ? SOLFFT_DOUBLE : SOLFFT_SINGLE,
                                  in_place ? SOLFFT_IN_PLACE : SOLFFT_OUT_OF_PLACE, rank,
-                                 axes[0].data(), 1, d));
+                                 lengths_.data(), 1, description.get()));
         plan_.reset(plan, solfft_plan_destroy);
+        check(solfft_plan_lengths(plan, rank, lengths_.data()));
     }
+
+    const Integers& lengths() const { return lengths_; }
 
     int64_t work_bytes() const {
         int64_t bytes = 0;
@@ -88,18 +137,23 @@ public:
         return text;
     }
 
-    void execute(const View& input, const View& output, const View* work, uintptr_t stream) const {
+    void execute(const View& input, const View& output, const View* work, uintptr_t stream,
+                 const View* filter, const View* load_user, const View* store_user) const {
         const solfft_arguments arguments{
             .size = sizeof(solfft_arguments),
             .input = input.address(),
             .output = output.address(),
-            .work = work ? work->address() : nullptr,
+            .work = address_of(work),
             .work_bytes = work ? static_cast<int64_t>(work->array.nbytes()) : 0,
-            .stream = reinterpret_cast<void*>(stream)}; // NOLINT(performance-no-int-to-ptr)
+            .stream = reinterpret_cast<void*>(stream), // NOLINT(performance-no-int-to-ptr)
+            .filter = address_of(filter),
+            .load_user = address_of(load_user),
+            .store_user = address_of(store_user)};
         check(solfft_execute_with(plan_.get(), &arguments));
     }
 
 private:
+    Integers lengths_;
     std::shared_ptr<solfft_plan> plan_;
 };
 
@@ -107,6 +161,35 @@ int64_t next_fast_length(solfft_kind kind, int64_t length) {
     int64_t fast = 0;
     check(solfft_next_fast_length(kind, length, &fast));
     return fast;
+}
+
+void bind_enums(const nb::module_& m) {
+    nb::enum_<solfft_kind>(m, "Kind", nb::is_arithmetic())
+        .value("C2C_FORWARD", SOLFFT_C2C_FORWARD)
+        .value("C2C_BACKWARD", SOLFFT_C2C_BACKWARD)
+        .value("R2C", SOLFFT_R2C)
+        .value("C2R", SOLFFT_C2R)
+        .value("DCT_I", SOLFFT_DCT_I)
+        .value("DCT_II", SOLFFT_DCT_II)
+        .value("DCT_III", SOLFFT_DCT_III)
+        .value("DCT_IV", SOLFFT_DCT_IV)
+        .value("DST_I", SOLFFT_DST_I)
+        .value("DST_II", SOLFFT_DST_II)
+        .value("DST_III", SOLFFT_DST_III)
+        .value("DST_IV", SOLFFT_DST_IV)
+        .value("COMPLEX_CONVOLUTION", SOLFFT_COMPLEX_CONVOLUTION)
+        .value("REAL_CONVOLUTION", SOLFFT_REAL_CONVOLUTION)
+        .value("COMPLEX_CORRELATION", SOLFFT_COMPLEX_CORRELATION)
+        .value("REAL_CORRELATION", SOLFFT_REAL_CORRELATION);
+    nb::enum_<solfft_mode>(m, "Mode", nb::is_arithmetic())
+        .value("CIRCULAR", SOLFFT_MODE_CIRCULAR)
+        .value("FULL", SOLFFT_MODE_FULL)
+        .value("SAME", SOLFFT_MODE_SAME)
+        .value("VALID", SOLFFT_MODE_VALID);
+    nb::enum_<solfft_filter_form>(m, "FilterForm", nb::is_arithmetic())
+        .value("SAMPLES", SOLFFT_FILTER_SAMPLES)
+        .value("SPECTRUM", SOLFFT_FILTER_SPECTRUM)
+        .value("REAL_SPECTRUM", SOLFFT_FILTER_REAL_SPECTRUM);
 }
 
 } // namespace
@@ -117,11 +200,7 @@ NB_MODULE(_core, m) { // NOLINT(performance-unnecessary-value-param)
     nb::set_leak_warnings(false); // the plan cache may outlive the module
 
     m.attr("version") = solfft_version();
-    nb::enum_<solfft_kind>(m, "Kind", nb::is_arithmetic())
-        .value("C2C_FORWARD", SOLFFT_C2C_FORWARD)
-        .value("C2C_BACKWARD", SOLFFT_C2C_BACKWARD)
-        .value("R2C", SOLFFT_R2C)
-        .value("C2R", SOLFFT_C2R);
+    bind_enums(m);
     m.def("next_fast_length", next_fast_length);
 
     nb::class_<View>(m, "View")
@@ -130,13 +209,20 @@ NB_MODULE(_core, m) { // NOLINT(performance-unnecessary-value-param)
         .def_prop_ro("address",
                      [](const View& view) { return reinterpret_cast<uintptr_t>(view.address()); });
 
+    nb::class_<Description>(m, "Description")
+        .def(nb::init<const Dims&, const Dims&, double, const std::string&, const Text&>(),
+             "axes"_a, "loops"_a, "scale"_a, "device"_a, "map"_a.none(), WithoutGil())
+        .def("set_input_counts", &Description::set_input_counts)
+        .def("set_orthogonal", &Description::set_orthogonal)
+        .def("set_filter", &Description::set_filter)
+        .def("set_functions", &Description::set_functions, "load"_a.none(), "store"_a.none());
+
     nb::class_<Plan>(m, "Plan")
-        .def(nb::init<solfft_kind, bool, bool, const Dims&, const Dims&, double, const std::string&,
-                      const std::optional<std::string>&>(),
-             "kind"_a, "is_double"_a, "in_place"_a, "axes"_a, "loops"_a, "scale"_a, "device"_a,
-             "map"_a.none(), WithoutGil())
+        .def(nb::init<solfft_kind, bool, bool, const Description&>(), "kind"_a, "is_double"_a,
+             "in_place"_a, "description"_a, WithoutGil())
+        .def_prop_ro("lengths", &Plan::lengths)
         .def_prop_ro("work_bytes", &Plan::work_bytes)
         .def("explain", &Plan::explain)
         .def("execute", &Plan::execute, "input"_a, "output"_a, "work"_a.none(), "stream"_a,
-             WithoutGil());
+             "filter"_a.none(), "load_user"_a.none(), "store_user"_a.none(), WithoutGil());
 }

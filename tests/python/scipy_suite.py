@@ -1,8 +1,8 @@
-"""Runs SciPy's installed tests of the basic transforms, with solfft as the only back end.
+"""Runs SciPy's installed tests of the transforms, with solfft as the only back end.
 
-usage: python tests/python/scipy_suite.py [PYTEST_OPTION...]
+usage: python tests/python/scipy_suite.py [basic | real_transforms] [PYTEST_OPTION...]
 
-It needs pytest and hypothesis. It compiles some 2200 kernels, so scripts/test leaves it out.
+It needs pytest and hypothesis. It compiles thousands of kernels, so scripts/test leaves it out.
 """
 
 import multiprocessing
@@ -35,8 +35,10 @@ def pytest_collection_modifyitems(items):
 
 if __name__ == "__main__":
     os.environ.setdefault("SCIPY_XSLOW", "1")
-    tests = Path(scipy.fft.__file__).parent / "tests" / "test_basic.py"
+    suites, given = ["basic", "real_transforms"], sys.argv[1:]
+    if given and given[0] in suites:
+        suites = [given.pop(0)]
+    fft = Path(scipy.fft.__file__).parent
+    tests = [str(fft / "tests" / f"test_{suite}.py") for suite in suites]
     options = ["-p", "scipy_suite", "-p", "no:cacheprovider", "-rs", "-c", os.devnull]
-    sys.exit(
-        pytest.main([str(tests), *options, "--confcutdir", str(tests.parents[2]), *sys.argv[1:]])
-    )
+    sys.exit(pytest.main([*tests, *options, "--confcutdir", str(fft.parent), *given]))

@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from signals import assert_close, noise, noise_for
 import solfft
 
 FAMILIES = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
+REAL_TO_REAL = ["dct", "idct", "dst", "idst"]
 NAMES = [family + suffix for family in FAMILIES for suffix in ("", "2", "n")]
 
 
@@ -80,6 +82,24 @@ def test_a_strided_view_is_not_copied():
         solfft.Plan("fft", noise((3, 8))[:, ::2], axes=1)(noise((3, 4)))
 
 
+@pytest.mark.parametrize("name", ["fft", "irfft", "dct"])
+def test_zeros_are_not_allocated(name):
+    x = noise_for(name, (100, 5))
+    function = getattr(solfft, name)
+    assert_close(function(x, n=64), getattr(scipy.fft, name)(x, n=64))
+    tracemalloc.start()
+    try:
+        result = function(x, n=64)
+        assert tracemalloc.get_traced_memory()[1] < 1.25 * result.nbytes
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("shape", [(3, 0), (3, 1)])
+def test_an_axis_of_almost_nothing_is_padded(arrays, shape):
+    check(arrays, "fft", noise(shape), n=4)
+
+
 def unaligned(x):
     return np.frombuffer(b"." + x.tobytes(), x.dtype, offset=1).reshape(x.shape)
 
@@ -112,7 +132,7 @@ def test_an_empty_batch(arrays, name):
     check(arrays, name, noise_for(name, (0, 4)))
 
 
-@pytest.mark.parametrize("name", ["ihfftn", "irfftn"])
+@pytest.mark.parametrize("name", ["ihfftn", "irfftn", "dstn"])
 def test_more_axes_than_one_plan_takes(arrays, name):
     check(arrays, name, noise_for(name, (2,) * 9))
 
@@ -128,9 +148,46 @@ def test_length_1(arrays, name, shape):
     check(arrays, name, noise_for(name, shape), n=1)
 
 
-def test_no_axes():
+@pytest.mark.parametrize("function", [solfft.fftn, solfft.dctn])
+def test_no_axes(function):
     x = noise(3)
-    assert solfft.fftn(x, axes=()) is x
+    assert function(x, axes=()) is x
+
+
+@pytest.mark.parametrize("name", [name + n for name in REAL_TO_REAL for n in ("", "n")])
+def test_the_signature_of_a_dct_or_dst_is_scipys(name):
+    def parameters(module):  # SciPy's dctn alone takes its last only by keyword
+        signature = inspect.signature(getattr(module, name))
+        return [(p.name, p.default) for p in signature.parameters.values()]
+
+    assert parameters(solfft) == parameters(scipy.fft)
+    assert pickle.loads(pickle.dumps(getattr(solfft, name))) is getattr(solfft, name)
+
+
+@pytest.mark.parametrize("type", [1, 2, 3, 4])
+@pytest.mark.parametrize("name, norm", [("dct", None), ("idct", "ortho"), ("idst", None)])
+def test_each_type(arrays, name, norm, type):
+    check(arrays, name, noise((3, 5), "float64"), type=type, norm=norm)
+
+
+@pytest.mark.parametrize(
+    "name, dtype, arguments",
+    [
+        ("dst", "int16", {"n": 7, "axis": 0, "orthogonalize": True}),
+        ("dctn", "float32", {"s": (6, 2), "axes": (2, 0), "norm": "ortho", "orthogonalize": False}),
+        ("dstn", "complex64", {"type": 4, "s": (3, 6), "norm": "forward"}),
+        ("idctn", "complex128", {"type": 1, "axes": 1, "norm": "ortho"}),
+        ("idstn", "float16", {"s": (1, 1), "norm": "forward"}),
+    ],
+)
+def test_the_arguments_of_a_dct_or_dst(arrays, name, dtype, arguments):
+    check(arrays, name, noise((3, 4, 5), dtype), **arguments)
+
+
+def test_a_complex_dct_is_orthogonalized_as_its_parts_are():
+    x = noise((5, 3)).T
+    parts = [scipy.fft.dct(part, orthogonalize=True) for part in (x.real, x.imag)]
+    assert_close(solfft.dct(x, orthogonalize=True), parts[0] + 1j * parts[1])
 
 
 @pytest.mark.parametrize(
@@ -150,6 +207,12 @@ def test_no_axes():
         ("fftn", {"axes": "x"}, ValueError, "integers"),
         ("fftn", {"s": (1, 2, 3)}, ValueError, "2 dimensions"),
         ("fftn", {"s": (1, 2), "axes": 0}, ValueError, "equally long"),
+        ("dct", {"type": 5}, ValueError, r"invalid DCT type \(5\)"),
+        ("idstn", {"type": 0}, ValueError, r"invalid DST type \(0\)"),
+        ("dct", {"type": 2.0}, TypeError, "integer"),
+        ("idct", {"type": 1, "axis": 0}, ValueError, "at least 2"),
+        ("dst", {"n": 0}, ValueError, "invalid number of data points"),
+        ("dst", {"axis": 2}, IndexError, "2 dimensions"),
     ],
 )
 def test_bad_arguments(name, arguments, error, message):

@@ -29,6 +29,14 @@ def test_in_place(arrays):
     assert_close(arrays.get(x), scipy.fft.fftn(noise((3, 4))))
 
 
+def test_in_place_with_room_for_the_zeros(arrays):
+    whole = arrays.put(noise((3, 5), "float64"))
+    x = whole[:, :3]
+    solfft.Plan("dst", x, 5, type=3, orthogonalize=True, out=whole)(x, out=whole)
+    expected = scipy.fft.dst(noise((3, 5), "float64")[:, :3], 3, 5, orthogonalize=True)
+    assert_close(arrays.get(whole), expected)
+
+
 def test_into_a_view(arrays):
     x, whole = noise((3, 4), "float64"), arrays.put(np.zeros((3, 6), complex))
     out = whole[:, 1::2]
@@ -58,6 +66,7 @@ def test_a_work_buffer_is_borrowed(arrays):
         (lambda plan, x: plan(x, out=x.base[1:]), ValueError, "overlaps"),
         (lambda plan, x: solfft.ifftn(x, plan=plan), ValueError, "but the plan is"),
         (lambda plan, x: solfft.Plan("dft", x), ValueError, "one of fft"),
+        (lambda plan, x: solfft.Plan("fft", x, type=2), ValueError, "for a DCT or DST"),
         (lambda plan, x: solfft.Plan("fft", x, map="/no/such.dat"), ValueError, "/no/such.dat"),
     ],
 )

@@ -23,6 +23,14 @@ def test_scipys_calls_reach_us():
     assert calls_served() == before + 3
 
 
+def test_so_does_a_dct_with_all_its_arguments():
+    x, arguments = noise((3, 5), "float64"), (3, 5, 1, "ortho", False, None, True)
+    expected = scipy.fft.idct(x, *arguments)
+    with scipy.fft.set_backend(solfft.scipy_backend, only=True):
+        assert_close(scipy.fft.idct(x, *arguments), expected)
+        assert_close(scipy.fft.idctn(x, type=3, axes=1, norm="ortho"), expected)
+
+
 def test_so_do_the_calls_inside_scipy():
     a, b = noise(5, "float64"), noise(4, "float64")
     before = calls_served()

@@ -13,7 +13,7 @@ from ._core import View
 from ._transform import Shape, Transform
 
 Array = Any
-Runner = Callable[[Transform, Array], Array]
+Runner = Callable[..., Array]  # takes a transform, its input and any filter
 
 # The two devices that can read the host's memory.
 HOST = "emulator" if "emulator" in os.environ.get("SOLFFT_DEVICE", "").lower() else "cpu"
@@ -47,6 +47,9 @@ class Library:
     def is_writable(self, x: Array) -> bool:
         return self.is_plain(x) and getattr(x.flags, "writeable", True)
 
+    def is_contiguous(self, x: Array) -> bool:
+        return bool(x.flags.c_contiguous)
+
     def mark_written(self, x: Array) -> None:
         pass
 
@@ -76,9 +79,20 @@ class Library:
     def is_differentiated(self, x: Array) -> bool:
         return False
 
-    def call(self, run: Runner, transform: Transform, x: Array) -> Array:
-        """run(transform, x), recorded for differentiation where that is wanted."""
-        return run(transform, x)
+    def call(self, run: Runner, transform: Transform, *arrays: Array) -> Array:
+        """run(transform, *arrays), recorded for differentiation where that is wanted."""
+        return run(transform, *arrays)
+
+    def beside(self, x: Array, other: Any, name: str) -> Array:
+        """`other` as an array, which one kernel must be able to read together with `x`."""
+        if type(library_of(other)) is not type(self):
+            raise TypeError(f"{name} is a {type(other)}, but the input is a {self.array_type}")
+        other = self.array(other)
+        if self.device(other) != self.device(x):
+            raise ValueError(
+                f"{name} is on {self.device(other)}, but the input is on {self.device(x)}"
+            )
+        return other
 
 
 class CuPy(Library):
@@ -109,6 +123,12 @@ class CuPy(Library):
 @functools.cache
 def _name_of(dtype: Any) -> str:
     return str(dtype.name)  # which NumPy takes microseconds to work out
+
+
+def dtype_name(dtype: Any) -> str:
+    """Of a type of any of the libraries, or of whatever numpy.dtype takes."""
+    text = str(dtype)
+    return text.removeprefix("torch.") if text.startswith("torch.") else _name_of(np.dtype(dtype))
 
 
 def library_of(x: Any) -> Library:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from . import _core
 from ._arrays import Array, Library, library_of
-from ._core import Kind, View
-from ._transform import Shape, Transform
+from ._core import FilterForm, Kind, View
+from ._transform import REAL_TO_REAL, Shape, Transform
 
 MOST_DIMS = 8  # of a plan: transformed axes, and likewise the others
 
@@ -25,32 +25,50 @@ class Problem(NamedTuple):
     input_strides: Shape
     output_strides: Shape
     in_place: bool
+    filter_form: FilterForm
+    filter_strides: Shape
 
 
-def compile_plan(problem: Problem, solution_map: str | None = None) -> _core.Plan:
-    transform = problem.transform
-    others = [axis for axis in range(len(problem.shape)) if axis not in transform.axes]
+def compile_plan(
+    problem: Problem,
+    solution_map: str | None = None,
+    load: str | None = None,
+    store: str | None = None,
+) -> _core.Plan:
+    transform, shape = problem.transform, problem.shape
+    others = [axis for axis in range(len(shape)) if axis not in transform.axes]
+    # A DCT or DST takes complex numbers as pairs of real ones, with a loop over the two parts.
+    parts = 2 if transform.kind in REAL_TO_REAL and is_complex(problem.dtype) else 1
 
     def dims(axes: Shape | list[int], lengths: Shape | list[int]) -> list[list[int]]:
         sides = (problem.input_strides, problem.output_strides)
-        return [list(lengths), *([strides[axis] for axis in axes] for strides in sides)]
+        return [list(lengths), *([parts * strides[axis] for axis in axes] for strides in sides)]
 
-    return _core.Plan(
-        transform.kind,
-        problem.dtype not in SINGLE,
-        problem.in_place,
+    loops = dims(others, [shape[axis] for axis in others])
+    if parts == 2:
+        loops = [[*values, last] for values, last in zip(loops, (2, 1, 1))]
+    description = _core.Description(
         dims(transform.axes, transform.lengths),
-        dims(others, [problem.shape[axis] for axis in others]),
+        loops,
         transform.scale,
         problem.device,
         solution_map,
     )
+    description.set_functions(load, store)
+    if shape != transform.input_shape(shape):
+        description.set_input_counts([shape[axis] for axis in transform.axes])
+    if transform.orthogonal:
+        description.set_orthogonal()
+    if transform.taps:
+        distances = [problem.filter_strides[axis] for axis in others]
+        description.set_filter(transform.mode, problem.filter_form, transform.taps, distances)
+    return _core.Plan(transform.kind, problem.dtype not in SINGLE, problem.in_place, description)
 
 
 _cached_plan = functools.lru_cache(maxsize=64)(compile_plan)
 
 # A graph points into its plans, and nothing tells us when it is gone.
-_captured_plans: set[_core.Plan] = set()
+_captured_plans: dict[_core.Plan, object] = {}
 
 
 class PlanCacheInfo(NamedTuple):
@@ -76,31 +94,51 @@ def set_plan_cache_size(plans: int) -> None:
     _cached_plan = functools.lru_cache(maxsize=operator.index(plans))(compile_plan)
 
 
+def is_complex(dtype: str) -> bool:
+    return dtype.startswith("complex")
+
+
+def computed_types(*given: str) -> tuple[str, str]:
+    """The real and the complex type in which arrays of these types are combined."""
+    for dtype in given:
+        if dtype in UNSUPPORTED:
+            raise TypeError(f"x is {dtype}, but solfft has no long double: convert it to double")
+    single = all(dtype in SINGLE for dtype in given)
+    return ("float32", "complex64") if single else ("float64", "complex128")
+
+
 @functools.cache
 def dtypes(kind: Kind, given: str) -> tuple[str, str]:
     """The types of the input and the output, by SciPy's rules."""
-    if given in UNSUPPORTED:
-        raise TypeError(f"x is {given}, but solfft has no long double: convert it to double")
-    if kind == Kind.R2C and given.startswith("complex"):
-        raise TypeError(f"x is {given}, but it must be a real sequence")
-    real, complex_ = ("float32", "complex64") if given in SINGLE else ("float64", "complex128")
-    return (real if kind == Kind.R2C else complex_, real if kind == Kind.C2R else complex_)
+    real, complex_ = computed_types(given)
+    if kind in (Kind.R2C, Kind.REAL_CONVOLUTION, Kind.REAL_CORRELATION):
+        if is_complex(given):
+            raise TypeError(f"x is {given}, but it must be a real sequence")
+        return real, complex_ if kind == Kind.R2C else real
+    if kind in REAL_TO_REAL and not is_complex(given):
+        return real, real
+    return complex_, real if kind == Kind.C2R else complex_
+
+
+def truncate(transform: Transform, x: Array) -> Array:
+    """Leaves out what lies past the transform's lengths. The plan supplies what is missing."""
+    shape = transform.input_shape(x.shape)
+    return x if shape == x.shape else x[tuple(map(slice, shape))]
 
 
 def prepare(library: Library, transform: Transform, x: Array) -> Array:
     """The input as the plan takes it, which is a view of `x` wherever that will do."""
     dtype = dtypes(transform.kind, library.dtype(x))[0]
-    shape = transform.input_shape(x.shape)
-    if shape != x.shape:
-        kept = tuple(slice(min(sizes)) for sizes in zip(shape, x.shape))
-        x = x[kept]
-    # Contiguous axes merge into one loop.
-    if shape != x.shape or x.ndim - len(transform.axes) > MOST_DIMS:
-        padded = library.empty(x, shape, dtype)
-        padded[...] = 0
-        padded[tuple(map(slice, x.shape))] = library.convert(x, dtype)
-        return padded
-    return library.convert(x, dtype)
+    x = library.convert(truncate(transform, x), dtype)
+    if 0 in x.shape:  # a range cannot be empty
+        zeros = library.empty(x, transform.input_shape(x.shape), dtype)
+        zeros[...] = x.sum()  # which is 0, and passes a gradient on
+        return zeros
+    if x.ndim - len(transform.axes) + (transform.kind in REAL_TO_REAL) > MOST_DIMS:
+        contiguous = library.empty(x, x.shape, dtype)  # whose axes merge into few loops
+        contiguous[...] = x
+        return contiguous
+    return x
 
 
 def new_output(library: Library, transform: Transform, x: Array) -> Array:
@@ -109,12 +147,20 @@ def new_output(library: Library, transform: Transform, x: Array) -> Array:
 
 
 class Job:
-    """One run of a transform, from an input that has been prepared."""
+    """One run of a transform, from an input that has been prepared and a filter that is packed."""
 
-    def __init__(self, library: Library, transform: Transform, x: Array, out: Array) -> None:
+    def __init__(
+        self,
+        library: Library,
+        transform: Transform,
+        x: Array,
+        out: Array,
+        filter: View | None = None,
+        filter_form: FilterForm = FilterForm.SAMPLES,
+    ) -> None:
         if transform.conjugate and transform.kind == Kind.C2R:
             x = library.conjugate(x, library.empty(x, x.shape, library.dtype(x)))
-        self._library, self._out = library, out
+        self._library, self._out, self._filter = library, out, filter
         self._input, self._output = library.view(x), library.view(out)
         self.problem = Problem(
             transform,
@@ -124,17 +170,29 @@ class Job:
             self._input.strides,
             self._output.strides,
             self._input.address == self._output.address and 0 not in x.shape,
+            filter_form,
+            filter.strides if filter else (),
         )
 
-    def run(self, plan: _core.Plan) -> Array:
+    def run(
+        self,
+        plan: _core.Plan | None = None,
+        load_user: View | None = None,
+        store_user: View | None = None,
+    ) -> Array:
+        """Takes its plan from the cache, unless one is given."""
         library, out, transform = self._library, self._out, self.problem.transform
+        is_explicit = plan is not None
+        plan = plan or _cached_plan(self.problem)
         work: View | None = None
         if plan.work_bytes:
             work = library.view(library.empty(out, (plan.work_bytes,), "uint8"))
         stream = library.stream(out)
         if stream and library.is_capturing(out):
-            _captured_plans.add(plan)
-        plan.execute(self._input, self._output, work, stream)
+            # A cached plan borrows its arrays, but an explicit one holds them.
+            held = (self._filter, load_user, store_user)
+            _captured_plans[plan] = held if is_explicit else None
+        plan.execute(self._input, self._output, work, stream, self._filter, load_user, store_user)
         if transform.conjugate and transform.kind == Kind.R2C:
             library.conjugate(out, out)
         return out
@@ -147,17 +205,19 @@ def run(transform: Transform, x: Array) -> Array:
     library = library_of(x)
 
     def run_prepared(transform: Transform, x: Array) -> Array:
-        job = Job(library, transform, x, new_output(library, transform, x))
-        return job.run(_cached_plan(job.problem))
+        return Job(library, transform, x, new_output(library, transform, x)).run()
 
     with library.on_device(x):
         return library.call(run_prepared, transform, prepare(library, transform, x))
 
 
 def _run_in_two(transform: Transform, x: Array) -> Array:
-    kind, axes, lengths, _, conjugate = transform
+    kind, axes, lengths = transform.kind, transform.axes, transform.lengths
     last = transform._replace(axes=axes[-MOST_DIMS:], lengths=lengths[-MOST_DIMS:])
-    forward = (kind in (Kind.C2C_FORWARD, Kind.R2C)) != conjugate
-    rest_kind = Kind.C2C_FORWARD if forward else Kind.C2C_BACKWARD
-    rest = Transform(rest_kind, axes[:-MOST_DIMS], lengths[:-MOST_DIMS], 1.0)
+    rest = transform._replace(axes=axes[:-MOST_DIMS], lengths=lengths[:-MOST_DIMS], scale=1.0)
+    if kind in (Kind.R2C, Kind.C2R):
+        forward = (kind == Kind.R2C) != transform.conjugate
+        rest = rest._replace(
+            kind=Kind.C2C_FORWARD if forward else Kind.C2C_BACKWARD, conjugate=False
+        )
     return run(last, run(rest, x)) if kind == Kind.C2R else run(rest, run(last, x))

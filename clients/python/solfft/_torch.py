@@ -1,4 +1,4 @@
-"""PyTorch tensors and their derivatives."""
+"""PyTorch tensors."""
 
 from typing import Any
 
@@ -7,12 +7,13 @@ from torch.autograd import forward_ad
 from torch.utils.dlpack import to_dlpack
 
 from ._arrays import Array, Library, Runner
-from ._core import Kind, View
-from ._run import run
+from ._core import View
+from ._derivatives import Convolved, Transformed
 from ._transform import Shape, Transform
 
 
 class PyTorch(Library):
+    xp = torch
     array_type = torch.Tensor
 
     def array(self, x: Any) -> Array:
@@ -28,10 +29,16 @@ class PyTorch(Library):
     def convert(self, x: Array, dtype: str) -> Array:
         if x.dtype != getattr(torch, dtype):
             x = x.to(getattr(torch, dtype))
-        return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
+        return x if self.is_plain(x) else x.resolve_conj().resolve_neg()
+
+    def is_plain(self, x: Array) -> bool:
+        return not (x.is_conj() or x.is_neg())
 
     def is_writable(self, x: Array) -> bool:
-        return not (x.is_conj() or x.is_neg())
+        return self.is_plain(x)
+
+    def is_contiguous(self, x: Array) -> bool:
+        return bool(x.is_contiguous())
 
     def mark_written(self, x: Array) -> None:
         # So that a backward pass that has saved the old values fails, and does not use the new.
@@ -62,39 +69,7 @@ class PyTorch(Library):
         backward = x.requires_grad and torch.is_grad_enabled()
         return backward or forward_ad.unpack_dual(x).tangent is not None
 
-    def call(self, run: Runner, transform: Transform, x: Array) -> Array:
-        if self.is_differentiated(x):
-            return _Differentiated.apply(run, transform, x)
-        return run(transform, x)
-
-
-class _Differentiated(torch.autograd.Function):
-    @staticmethod
-    def forward(runner: Runner, transform: Transform, x: Array) -> Array:
-        return runner(transform, x)
-
-    @staticmethod
-    def setup_context(context: Any, inputs: tuple[Any, ...], output: Array) -> None:
-        context.transform = inputs[1]
-
-    @staticmethod
-    def jvp(context: Any, *tangents: Array) -> Array:
-        return run(context.transform, tangents[2])
-
-    @staticmethod
-    def backward(context: Any, *gradients: Array) -> tuple[None, None, Array]:
-        return None, None, _adjoint(context.transform, gradients[0])
-
-
-def _adjoint(transform: Transform, y: Array) -> Array:
-    if transform.kind == Kind.R2C:
-        # The modes that were left out have no gradient, so they are padded with zeros.
-        kind = Kind.C2C_FORWARD if transform.conjugate else Kind.C2C_BACKWARD
-        return run(transform._replace(kind=kind, conjugate=False), y).real
-    if transform.kind == Kind.C2R:
-        # Each mode stood for its mirror image too, unless it is its own.
-        x = run(transform._replace(kind=Kind.R2C), y)
-        x.narrow(transform.axes[-1], 1, (transform.lengths[-1] - 1) // 2).mul_(2)
-        return x
-    forward = transform.kind == Kind.C2C_FORWARD
-    return run(transform._replace(kind=Kind.C2C_BACKWARD if forward else Kind.C2C_FORWARD), y)
+    def call(self, run: Runner, transform: Transform, *arrays: Array) -> Array:
+        if any(map(self.is_differentiated, arrays)):
+            return (Convolved if transform.taps else Transformed).apply(run, transform, *arrays)
+        return run(transform, *arrays)
