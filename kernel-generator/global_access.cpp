@@ -19,7 +19,8 @@ std::string_view scalar_type(Precision precision, Unit& unit) {
 
 GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Geometry& geometry,
                            Code& code, Unit& unit)
-    : pass_(pass), tuning_(tuning), finder_(pass, geometry, code), code_(code), unit_(unit) {
+    : pass_(pass), tuning_(tuning), geometry_(geometry), finder_(pass, geometry, code), code_(code),
+      unit_(unit) {
     unit.need(Helper::global_access);
 }
 
@@ -90,6 +91,18 @@ void GlobalAccess::load(const Sweep& sweep, std::span<Round> rounds) {
         for (const Element& element : rounds[r].elements)
             if (const auto all = places(element); !all.empty() && !all[0].is_image.empty())
                 code_.line("{0} = conjugate_if({1}, {0});", element.value, all[0].is_image);
+}
+
+void GlobalAccess::prefetch(const Filter& filter, const Sweep& sweep, const TileState& state) {
+    unit_.need(Helper::prefetch);
+    for (const Round& round : geometry_.rounds(sweep))
+        code_.when(round.active, [&] {
+            for (const Element& element : round.elements)
+                for (const Place& from : finder_.places(filter.port, element, sweep, state)) {
+                    const std::string at = code_.text(from.offset);
+                    code_.line("{}prefetch(filter + {});", code_.prefix(from.present), at);
+                }
+        });
 }
 
 void GlobalAccess::multiply(const Filter& filter, const Sweep& sweep, const TileState& state,

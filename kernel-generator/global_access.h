@@ -19,6 +19,9 @@ public:
     /// Marks the elements that are known to load as zero.
     void load(const Sweep& sweep, std::span<Round> rounds);
 
+    /// Asks the cache for the part of a filter that a later sweep reads.
+    void prefetch(const Filter& filter, const Sweep& sweep, const TileState& state);
+
     /// These two stand within the round's own guard.
     void multiply(const Filter& filter, const Sweep& sweep, const TileState& state,
                   const Round& round);
@@ -37,6 +40,7 @@ private:
 
     const Pass& pass_;
     const Tuning& tuning_;
+    const Geometry& geometry_;
     PlaceFinder finder_;
     Code& code_;
     Unit& unit_;

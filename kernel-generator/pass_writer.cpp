@@ -77,6 +77,7 @@ public:
                 code_.block("", [&] {
                     code_.line("cplx x[{}];", name_registers(some));
                     read(sweep, some, "");
+                    if (is_first(sweep) && start + at_once >= rounds.size()) prefetch_filter();
                     for (Round& round : some)
                         code_.when(round.active, [&] {
                             compute(sweep, round);
@@ -144,6 +145,15 @@ private:
                     code_.line("{}{}{} = {};", code_.prefix(exists), element.value, part, place);
                 }
             });
+    }
+
+    /// A filter that no other transform shares comes from memory, while the first sweeps compute.
+    void prefetch_filter() {
+        for (const Sweep& sweep : schedule_.sweeps)
+            for (const Operation& operation : sweep.operations)
+                if (const auto* filter = stage_if<Filter>(operation);
+                    filter && !filter->port.read_soon && tuning_.streaming && !is_first(sweep))
+                    global_.prefetch(*filter, sweep, operation.before);
     }
 
     void compute(const Sweep& sweep, Round& round) {

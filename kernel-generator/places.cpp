@@ -42,20 +42,28 @@ std::vector<Index> PlaceFinder::fold(const Port& port, const Element& element,
     const int64_t middle = fold.axes[0].length / 2;
     const Index first = geometry_.sum(fold.axes[0].index, element, state);
     if (first.high() <= middle) return {};
-    place.is_image = code_.let("bool", "image", fmt::format("{} > {}", code_.text(first), middle));
+    const bool always = first.low() > middle;
+    const std::string is_image =
+        always ? "true"
+               : code_.let("bool", "image", fmt::format("{} > {}", code_.text(first), middle));
+    if (&port == &pass_.store) {
+        const std::string twin = fmt::format("{} && 2 * ({}) % {} == 0", is_image,
+                                             code_.text(first % fold.period), fold.period);
+        place.present.below(code_.let_index(twin, 1), 1);
+    }
+    if (fold.only_skips) return {};
+
+    place.is_image = is_image;
     std::vector<Index> folded;
     for (const auto& [weights, length] : fold.axes) {
         const Index index = geometry_.sum(weights, element, state);
         const std::string text = code_.text(index);
-        folded.push_back(code_.let_index(
-            fmt::format("{0} && {1} > 0 ? {2} - ({1}) : {1}", place.is_image, text, length),
-            std::max(length, index.high())));
+        folded.push_back(always && index.low() > 0
+                             ? Index(length) - index
+                             : code_.let_index(fmt::format("{0} && {1} > 0 ? {2} - ({1}) : {1}",
+                                                           is_image, text, length),
+                                               std::max(length, index.high())));
         displace(place, port, weights, folded.back() - index);
-    }
-    if (&port == &pass_.store) {
-        const std::string twin = fmt::format("{} && 2 * ({}) % {} == 0", place.is_image,
-                                             code_.text(first % fold.period), fold.period);
-        place.present.below(code_.let_index(twin, 1), 1);
     }
     return folded;
 }

@@ -35,6 +35,7 @@ struct Fold {
     std::vector<Axis> axes;
     /// A store skips an image whose index is a multiple of half of this: it is stored unfolded too.
     int64_t period = 1;
+    bool only_skips = false; ///< the port's window has a place for the images too
 };
 
 enum class Part { both, real, imaginary };
@@ -68,7 +69,7 @@ struct Port {
     Imaginary imaginary = Imaginary::offset;
     int64_t imaginary_offset = 1;
     bool aligned = false;   ///< the pointer is known to be aligned to a whole complex number
-    bool read_soon = false; ///< another pass loads what is stored here
+    bool read_soon = false; ///< another block is about to load the same data
     std::optional<Bound> bound;
     std::optional<Fold> fold;
     std::vector<Window> windows; ///< on different axes

@@ -121,6 +121,12 @@ DEVICE void store_buffer(real* base, unsigned at, cplx a) {
 DEVICE cplx load_buffer(const real* base, unsigned at) { return load(base + at); }
 DEVICE void store_buffer(real* base, unsigned at, cplx a) { store(base + at, a); }
 )"},
+    Spelling{Helper::prefetch, Dialect::nvidia, R"(
+DEVICE void prefetch(const real* p) { asm volatile("prefetch.global.L2 [%0];" :: "l"(p)); }
+)"},
+    Spelling{Helper::prefetch, {}, R"(
+DEVICE void prefetch(const real*) {}
+)"},
     Spelling{Helper::lookup, Dialect::nvidia, R"(
 DEVICE int lookup(const int* p) { return __ldg(p); }
 DEVICE cplx lookup(const cplx* p) {

@@ -1,5 +1,6 @@
 #include "kernel-generator/stage_writer.h"
 
+#include "kernel-generator/roots.h"
 #include "support/arithmetic.h"
 
 #include <fmt/ranges.h>
@@ -169,7 +170,31 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
     }
 }
 
+/// The elements of a round are a constant apart, or mirror images, so one lookup serves them all.
+void StageWriter::write_derived(const Phases& phases, const Linear& weights, const Site& site) {
+    const Index first = geometry_.sum(weights, site.elements.front(), site.state);
+    code_.when(Condition().below(first, phases.count), [&] {
+        const std::string known = lookup(phases, first);
+        for (const Element& element : site.elements) {
+            if (element.is_zero) continue;
+            const Index index = geometry_.sum(weights, element, site.state);
+            const int64_t exponent =
+                element.mirrored ? 2 * phases.first + phases.step * (index + first).constant()
+                                 : phases.step * (index - first).constant();
+            const Complex turn = root(exponent % phases.n, phases.n, phases.sign);
+            std::string factor = element.mirrored ? fmt::format("conjugate({})", known) : known;
+            if (exponent != 0)
+                factor = times(factor,
+                               fmt::format("cplx{{real({}), real({})}}", turn.real(), turn.imag()));
+            code_.line("{0} = {0} * {1};", element.value, factor);
+        }
+    });
+}
+
 void StageWriter::write(const Multiply& multiply, const Site& site) {
+    if (const auto* phases = std::get_if<Phases>(&multiply.series);
+        phases && tuning_.derived_twiddles)
+        return write_derived(*phases, multiply.index, site);
     for (const Element& element : site.elements) {
         if (element.is_zero) continue;
         const Index index = geometry_.sum(multiply.index, element, site.state);

@@ -40,6 +40,8 @@ private:
     void write(const Scale& scale, const Site& site);
     void write(const RaderProduct& product, const Site& site);
 
+    void write_derived(const Phases& phases, const Linear& weights, const Site& site);
+
     std::string times(const std::string& a, const std::string& b);
     std::string derived_power(int64_t j, int64_t giant_step, const Power& looked_up);
     std::string large_root(const Twiddle& twiddle, const Index& exponent);

@@ -42,10 +42,8 @@ std::vector<Complex> values(const Roots& roots) {
 std::vector<Complex> values(const Phases& phases) {
     std::vector<Complex> result(phases.count);
     for (int64_t k = 0; k < phases.count; ++k)
-        result[k] = phases.hermitian && 2 * k > phases.count
-                        ? std::conj(result[phases.count - k])
-                        : phases.factor * root((phases.first + phases.step * k) % phases.n,
-                                               phases.n, phases.sign);
+        result[k] = phases.factor *
+                    root((phases.first + phases.step * k) % phases.n, phases.n, phases.sign);
     return result;
 }
 

@@ -27,7 +27,6 @@ struct Phases {
     Sign sign;
     int64_t first, step, count;
     double factor = 1;
-    bool hermitian = false; ///< past the middle, entry k is the conjugate of entry `count - k`
     auto operator<=>(const Phases&) const = default;
 };
 

@@ -15,6 +15,7 @@ enum class Helper {
     global_access,
     streaming_access,
     buffer_access,
+    prefetch,
     lookup,
     lds,
     real_steps,

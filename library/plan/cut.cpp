@@ -56,12 +56,6 @@ Fold fold_of(const Task& task, int64_t period) {
     return fold;
 }
 
-bool keeps_hermitian(const Stage& stage) {
-    const auto* multiply = std::get_if<Multiply>(&stage);
-    const auto* phases = multiply != nullptr ? std::get_if<Phases>(&multiply->series) : nullptr;
-    return std::holds_alternative<Scale>(stage) || (phases != nullptr && phases->hermitian);
-}
-
 /// Makes an axis of length p q into two dimensions, and returns the number of the q. In time, the
 /// p is the slower of them; in frequency, the faster.
 int split_axis(Task& task, int axis, int64_t p) {
@@ -246,9 +240,16 @@ void require(bool holds, std::string_view what) {
 }
 
 void fold(const Task& task, End& end, int64_t period) {
-    require(!end.port.fold && std::ranges::all_of(end.stages, keeps_hermitian),
+    const auto is_twiddle = [](const Stage& stage) {
+        return std::holds_alternative<Twiddle>(stage);
+    };
+    require(!end.port.fold && std::ranges::none_of(end.stages, is_twiddle),
             "a spectrum that is twiddled cannot be folded");
+    // A spectrum in a real array is that of a DCT or DST, whose window covers the whole axis.
+    const bool is_covered = is_real_array(end.port);
+    if (is_covered && task.kind == Kind::c2r) return;
     end.port.fold = fold_of(task, period);
+    end.port.fold->only_skips = is_covered;
 }
 
 End array_between(const Task& task, const Cut& cut, const std::vector<int64_t>& lengths) {

@@ -22,13 +22,15 @@ Pieces evens_then_odds(int64_t n, double odd_sign) {
     return {{0, (n + 1) / 2, 2, 0}, {(n + 1) / 2, n, -2, 2 * n - 1, Part::both, odd_sign}};
 }
 
-/// The DFT of the samples followed by their mirror image.
+/// The DFT of the samples followed by their mirror image, which has the same symmetry.
 Embedding type_one(int64_t n, bool sine) {
-    if (!sine) return {Kind::r2c, 2 * n - 2, {{0, n}, {n, 2 * n - 2, -1, 2 * n - 2}}, {{0, n}}};
-    return {Kind::r2c,
-            2 * n + 2,
-            {{1, n + 1, 1, -1, Part::both, -1}, {n + 2, 2 * n + 2, -1, 2 * n + 1}},
-            {{1, n + 1, 1, -1, Part::imaginary}}};
+    const Pieces even{{0, n}, {n, 2 * n - 2, -1, 2 * n - 2}};
+    const auto odd = [&](Part part, double sign) {
+        return Pieces{{1, n + 1, 1, -1, part, sign},
+                      {n + 2, 2 * n + 2, -1, 2 * n + 1, part, -sign}};
+    };
+    if (sine) return {Kind::r2c, 2 * n + 2, odd(Part::both, -1), odd(Part::imaginary, 1)};
+    return {Kind::r2c, 2 * n - 2, even, even};
 }
 
 /// With V the DFT in Makhoul's order, 2 i exp(-i pi k / 2n) V[k] = y[n - k] + i y[k].
@@ -36,17 +38,19 @@ Embedding type_two(int64_t n, double odd_sign) {
     return {.kind = Kind::r2c,
             .length = n,
             .in = evens_then_odds(n, odd_sign),
-            .out = {{0, n / 2 + 1, 1, 0, Part::imaginary}, {1, (n + 1) / 2, -1, n, Part::real}},
-            .after = Phases{4 * n, Sign::forward, 3 * n, 1, n, 2, true}};
+            .out = {{0, n, 1, 0, Part::imaginary}, // and the middle is stored once
+                    {1, (n + 1) / 2, -1, n, Part::real},
+                    {n / 2 + 1, n, -1, n, Part::real}},
+            .after = Phases{4 * n, Sign::forward, 3 * n, 1, n, 2}};
 }
 
 /// The same, backwards.
 Embedding type_three(int64_t n, double odd_sign) {
     return {.kind = Kind::c2r,
             .length = n,
-            .in = {{0, n / 2 + 1, 1, 0, Part::imaginary}, {1, n / 2 + 1, -1, n, Part::real}},
+            .in = {{0, n, 1, 0, Part::imaginary}, {1, n, -1, n, Part::real}},
             .out = evens_then_odds(n, odd_sign),
-            .before = Phases{4 * n, Sign::backward, 3 * n, 1, n, 1, true}};
+            .before = Phases{4 * n, Sign::backward, 3 * n, 1, n}};
 }
 
 /// An even length pairs x[2j] with x[n - 1 - 2j], and its outputs likewise. An odd one cannot.

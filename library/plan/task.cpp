@@ -57,11 +57,11 @@ End end_of(const Problem& problem, Side side, const Task& task) {
 
 Filter filter_of(const Problem& problem) {
     const bool real = problem.filter == FilterForm::real_spectrum;
-    // A shared filter is read again and again, so it is never streamed.
+    const bool shared = std::ranges::count(problem.loops, 0, &Dim::filter) > 0;
     return {{.precision = arithmetic_of(problem.precision),
              .strides = strides_of(filter_extents(problem), real ? 1 : 2),
              .imaginary = real ? Imaginary::absent : Imaginary::offset,
-             .read_soon = true},
+             .read_soon = shared},
             problem.correlates};
 }
 
