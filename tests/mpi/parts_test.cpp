@@ -2,8 +2,10 @@
 #include "mpi/datatype.h"
 #include "mpi/route.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace solfft::mpi {

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 #include <random>
@@ -207,11 +208,11 @@ private:
     std::mt19937 engine_;
 };
 
-TrialSetup random_setup(Dice dice) {
+TrialSetup random_setup(Dice dice, int64_t longest_in_2d, int64_t longest_in_3d) {
     std::vector<int64_t> lengths(2 + dice.below(2));
     const int dimensions = static_cast<int>(lengths.size());
     for (int64_t& n : lengths)
-        n = 1 + dice.below(18);
+        n = 1 + dice.below(dimensions == 2 ? longest_in_2d : longest_in_3d);
     const auto division = [&] {
         return Division{dice.one_of({slab, pencil, brick}),
                         static_cast<int>(dice.below(dimensions))};
@@ -237,10 +238,30 @@ TrialSetup random_setup(Dice dice) {
     return setup;
 }
 
-TEST(MpiTransform, RandomSweep) {
+int sweep_cases() {
     const char* count = std::getenv("SOLFFT_MPI_SWEEP");
-    for (int i = 0; i < (count ? std::stoi(count) : 2); ++i) {
-        const TrialSetup setup = random_setup(Dice(1000 * world().size() + i));
+    return count ? std::stoi(count) : 2;
+}
+
+TEST(MpiTransform, RandomPlansTakeAtMostTwoShares) {
+    spies() = {.compile_nothing = true};
+    for (int i = 0; i < sweep_cases(); ++i) {
+        TrialSetup setup = random_setup(Dice(1000 * world().size() + i), 5000, 300);
+        setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
+        setup.slice_bytes = 0;
+        const Trial trial(world(), setup);
+        const Memory memory = trial.memory();
+        const char* explanation = nullptr;
+        check_call(solfft_mpi_plan_explain(trial.plan(), &explanation));
+        EXPECT_LE(memory.device + memory.staging, 2 * std::max<int64_t>(memory.share, 4 << 20))
+            << "case " << i << ": " << explanation;
+    }
+    spies() = {};
+}
+
+TEST(MpiTransform, RandomSweep) {
+    for (int i = 0; i < sweep_cases(); ++i) {
+        const TrialSetup setup = random_setup(Dice(1000 * world().size() + i), 18, 18);
         SCOPED_TRACE(fmt::format("case {}, input {}", i, grid_of(setup.problem, Side::input)));
         expect_right(setup);
     }
