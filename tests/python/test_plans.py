@@ -37,6 +37,13 @@ def test_in_place_with_room_for_the_zeros(arrays):
     assert_close(arrays.get(whole), expected)
 
 
+@pytest.mark.parametrize("part", [slice(0, 1), slice(1, 3)])
+def test_a_padded_input_may_lie_anywhere_in_out(arrays, part):
+    whole = arrays.put(noise((3, 4)))
+    solfft.Plan("fft", whole[:, part], 4, out=whole)(whole[:, part], out=whole)
+    assert_close(arrays.get(whole), scipy.fft.fft(noise((3, 4))[:, part], 4))
+
+
 def test_into_a_view(arrays):
     x, whole = noise((3, 4), "float64"), arrays.put(np.zeros((3, 6), complex))
     out = whole[:, 1::2]

@@ -56,6 +56,12 @@ class Library:
     def empty(self, like: Array, shape: Shape, dtype: str) -> Array:
         return self.xp.empty(shape, dtype)
 
+    def copy(self, x: Array) -> Array:
+        """A C-contiguous one."""
+        result = self.empty(x, x.shape, self.dtype(x))
+        result[...] = x
+        return result
+
     def conjugate(self, x: Array, out: Array) -> Array:
         return self.xp.conjugate(x, out=out)
 

@@ -196,7 +196,7 @@ def _convolution(
 
 
 def _read_mode(mode: ModeName) -> Mode:
-    if mode not in MODES:
+    if not isinstance(mode, str) or mode not in MODES:
         raise ValueError(
             f"mode is {mode!r}, but acceptable mode flags are 'valid', 'same', 'full' or 'circular'"
         )

@@ -42,7 +42,7 @@ class Function:
 
 
 def _check_function(function: Function | None, name: str) -> None:
-    if not isinstance(function, Function | None):
+    if function is not None and not isinstance(function, Function):
         raise TypeError(f"{name} is a {type(function)}, but it must be a solfft.Function")
 
 
@@ -185,8 +185,9 @@ class Plan:
     def _check_no_gradient(self, x: Array, out: Array | None) -> None:
         if out is not None and any_differentiated(x, out):
             raise ValueError("a transform into out cannot be differentiated: leave out unset")
-        users = [function.user for function in (self._load, self._store) if function]
-        if users and any_differentiated(x, *users):
+        if not (self._load or self._store):
+            return
+        if any_differentiated(x, *(f.user for f in (self._load, self._store) if f)):
             raise ValueError(
                 "a load or store function cannot be differentiated: detach the tensors"
             )
@@ -210,12 +211,28 @@ class Plan:
         return out
 
     def _job(self, library: Library, x: Array, out: Array) -> Job:
+        is_padded = x.shape != self._transform.input_shape(x.shape)
+        if is_padded and not self._load and _overlap_unevenly(library, x, out):
+            x = library.copy(x)
         return Job(library, self._transform, x, out)
 
     def _run_as(self, transform: Transform, x: Array) -> Array:
         if transform != self._transform:
             raise ValueError(f"the call is {transform}, but the plan is {self._transform}")
         return self(x)
+
+
+def _overlap_unevenly(library: Library, x: Array, out: Array) -> bool:
+    """Whether they may share memory, other than with each element of `x` in its place in `out`."""
+
+    def extent(array: Array) -> tuple[int, int, Shape]:
+        view = library.view(array)
+        last = sum((n - 1) * stride for n, stride in zip(array.shape, view.strides))
+        return view.address, view.address + (last + 1) * array.itemsize, view.strides
+
+    (start, end, strides), (out_start, out_end, out_strides) = extent(x), extent(out)
+    in_place = (start, strides, x.dtype) == (out_start, out_strides, out.dtype)
+    return start < out_end and out_start < end and not in_place
 
 
 def any_differentiated(*arrays: Array) -> bool:

@@ -135,9 +135,7 @@ def prepare(library: Library, transform: Transform, x: Array) -> Array:
         zeros[...] = x.sum()  # which is 0, and passes a gradient on
         return zeros
     if x.ndim - len(transform.axes) + (transform.kind in REAL_TO_REAL) > MOST_DIMS:
-        contiguous = library.empty(x, x.shape, dtype)  # whose axes merge into few loops
-        contiguous[...] = x
-        return contiguous
+        return library.copy(x)  # whose axes merge into few loops
     return x
 
 

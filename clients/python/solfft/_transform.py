@@ -52,10 +52,9 @@ class Transform(NamedTuple):
 
     def output_shape(self, shape: Shape) -> Shape:
         lengths = self.lengths
-        if self.mode == Mode.FULL:
-            lengths = tuple(n + m - 1 for n, m in zip(lengths, self.taps))
-        elif self.mode == Mode.VALID:
-            lengths = tuple(n - m + 1 for n, m in zip(lengths, self.taps))
+        if self.taps:
+            growth = {Mode.FULL: 1, Mode.VALID: -1}.get(self.mode, 0)
+            lengths = tuple(n + growth * (m - 1) for n, m in zip(lengths, self.taps))
         return _resized(self.axes, lengths, shape, halved=self.kind == Kind.R2C)
 
 
