@@ -27,8 +27,19 @@ GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Geometr
 /// Runs `body` for the best method, and again under a branch if the pointer may be too odd for it.
 void GlobalAccess::with_methods(const Port& port, const std::vector<int64_t>& lengths,
                                 const std::string& base, const std::function<void(Method)>& body) {
+    if (port.function) {
+        // A function that is called for two neighbours can move both at once, if it knows this.
+        if (!is_real_array(port) || port.imaginary_offset != 1 ||
+            port.imaginary == Imaginary::absent)
+            return body("");
+        unit_.need(Helper::aligned_pointers);
+        code_.block(
+            fmt::format("if (are_aligned({}, b.{}_user))", base, base == "in" ? "load" : "store"),
+            [&] { body("aligned"); });
+        return code_.block("else", [&] { body(""); });
+    }
     if (port.imaginary == Imaginary::absent) return body("_real");
-    if (port.function || !holds_pairs(port, lengths)) return body("_parts");
+    if (!holds_pairs(port, lengths)) return body("_parts");
 
     const bool is_real = port.precision == pass_.arithmetic();
     if (is_real && tuning_.buffer_instructions) {
@@ -58,8 +69,9 @@ void GlobalAccess::load(const std::string& value, const Place& from, Method meth
     const std::string_view member = member_for(from, port);
     std::string loaded;
     if (port.function)
-        loaded = fmt::format("user::read<{}>(in, {}, b.load_user)",
-                             member.empty() ? "cplx" : "real", element_argument(from, code_));
+        loaded =
+            fmt::format("user::read<{0}>({1}(in), {2}, {1}(b.load_user))",
+                        member.empty() ? "cplx" : "real", method, element_argument(from, code_));
     else if (member.empty())
         loaded = fmt::format("load{}({})", method, arguments(port, method, "in", from.offset));
     else
@@ -67,18 +79,37 @@ void GlobalAccess::load(const std::string& value, const Place& from, Method meth
     code_.line("{}{}{} = {};", code_.prefix(from.present), value, member, weighted(loaded, from));
 }
 
+/// A function's other loads take registers too, so not all of the input can be in flight at once.
+/// The later loads then wait for the cache, and not for memory a second time.
+void GlobalAccess::prefetch_for_function(const Sweep& sweep, std::span<const Round> rounds) {
+    const auto& function = pass_.load.function;
+    if (!function || function->element_bytes == 0) return;
+    unit_.need(Helper::prefetch);
+    for (const Round& round : rounds)
+        code_.when(round.active, [&] {
+            for (const Element& element : round.elements)
+                for (const Place& from : finder_.places(pass_.load, element, sweep, sweep.before)) {
+                    if (from.part == Part::imaginary && pass_.load.imaginary_offset == 1) continue;
+                    const std::string at =
+                        code_.text(from.for_function[0] * function->element_bytes);
+                    code_.line("{}prefetch((const char*)in + {});", code_.prefix(from.present), at);
+                }
+        });
+}
+
 void GlobalAccess::load(const Sweep& sweep, std::span<Round> rounds) {
     const auto places = [&](const Element& element) {
         return finder_.places(pass_.load, element, sweep, sweep.before);
     };
     const auto load_element = [&](Element& element, Method method) {
-        const std::vector<Place> all = places(element);
+        const std::vector<Place> all = merged(places(element), code_);
         element.is_zero = all.empty();
         if (all.empty() || !all[0].present.always() || !member_for(all[0], pass_.load).empty())
             code_.line("{} = {{}};", element.value);
         for (const Place& from : all)
             load(element.value, from, method);
     };
+    prefetch_for_function(sweep, rounds);
     // All the loads come before any use of them, so that they are in flight together.
     with_methods(pass_.load, pass_.lengths, "in", [&](Method method) {
         for (Round& round : rounds)
@@ -128,8 +159,8 @@ void GlobalAccess::store(std::string value, const Place& to, Method method) {
     value = weighted(value + std::string(member), to);
     std::string stored;
     if (port.function)
-        stored = fmt::format("user::write(out, {}, {}, b.store_user)", element_argument(to, code_),
-                             value);
+        stored = fmt::format("user::write({0}(out), {1}, {2}, {0}(b.store_user))", method,
+                             element_argument(to, code_), value);
     else if (member.empty())
         stored = fmt::format("store{}({}, {})", method, arguments(port, method, "out", to.offset),
                              value);
@@ -141,7 +172,8 @@ void GlobalAccess::store(std::string value, const Place& to, Method method) {
 void GlobalAccess::store(const Sweep& sweep, const Round& round) {
     with_methods(pass_.store, sweep.after.lengths, "out", [&](Method method) {
         for (const Element& element : round.elements)
-            for (const Place& to : finder_.places(pass_.store, element, sweep, sweep.after))
+            for (const Place& to :
+                 merged(finder_.places(pass_.store, element, sweep, sweep.after), code_))
                 store(element.value, to, method);
     });
 }

@@ -28,13 +28,14 @@ public:
     void store(const Sweep& sweep, const Round& round);
 
 private:
-    /// The suffix of the prelude's load and store functions.
+    /// The suffix of the prelude's load and store functions, or what a user's pointers go through.
     using Method = std::string_view;
 
     void with_methods(const Port& port, const std::vector<int64_t>& lengths,
                       const std::string& base, const std::function<void(Method)>& body);
     std::string arguments(const Port& port, Method method, const std::string& base,
                           const Index& offset);
+    void prefetch_for_function(const Sweep& sweep, std::span<const Round> rounds);
     void load(const std::string& value, const Place& from, Method method);
     void store(std::string value, const Place& to, Method method);
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace solfft {
 namespace {
@@ -28,10 +29,17 @@ std::vector<Place> through(const std::vector<Place>& places, const Port& port, c
             if (place.present.never()) continue;
             displace(place, port, window.index, index * (piece.slope - 1) + piece.shift);
             if (piece.part != Part::both) place.part = piece.part;
-            place.factor *= piece.factor;
+            if (piece.factor != 1) place.weight += fmt::format(" * real({})", piece.factor);
             result.push_back(std::move(place));
         }
     return result;
+}
+
+/// Whether one of the two always holds, as on either side of the border between two pieces.
+bool are_opposites(const Condition& a, const Condition& b) {
+    if (a.tests().size() != 1 || b.tests().size() != 1) return false;
+    const Index sum = a.tests()[0].first + b.tests()[0].first;
+    return sum.terms().empty() && sum.constant() + 1 == a.tests()[0].second + b.tests()[0].second;
 }
 
 } // namespace
@@ -93,8 +101,36 @@ std::vector<Place> PlaceFinder::places(const Port& port, const Element& element,
     return all;
 }
 
+std::vector<Place> merged(const std::vector<Place>& places, Code& code) {
+    std::vector<Place> result;
+    for (const Place& place : places) {
+        const auto other = std::ranges::find(result, place.part, &Place::part);
+        if (other == result.end()) {
+            result.push_back(place);
+            continue;
+        }
+        const std::string here = code.let("bool", "here", code.text(place.present));
+        const auto choose = [&](const Index& mine, Index& theirs) {
+            if (const Index gap = mine - theirs; gap.terms().empty() && gap.constant() == 0) return;
+            const std::string text = code.text(mine);
+            theirs = code.let_index(fmt::format("{} ? {} : {}", here, text, code.text(theirs)),
+                                    mine.is_wide() || theirs.is_wide() ? INT64_MAX / 4 : INT32_MAX);
+        };
+        choose(place.offset, other->offset);
+        for (size_t i = 0; i < place.for_function.size(); ++i)
+            choose(place.for_function.at(i), other->for_function.at(i));
+        if (place.weight != other->weight)
+            other->weight = fmt::format(" * ({} ? 1{} : 1{})", here, place.weight, other->weight);
+        const Condition there = std::exchange(other->present, {});
+        if (!are_opposites(place.present, there))
+            other->present.below(
+                code.let_index(fmt::format("!({} || ({}))", here, code.text(there)), 1), 1);
+    }
+    return result;
+}
+
 std::string weighted(const std::string& value, const Place& place) {
-    return place.factor == 1 ? value : fmt::format("({} * real({}))", value, place.factor);
+    return place.weight.empty() ? value : fmt::format("({}{})", value, place.weight);
 }
 
 std::string element_argument(const Place& place, Code& code) {

@@ -12,7 +12,7 @@ struct Place {
     Index offset;
     std::string is_image; ///< a test for its being stored as its conjugate, if it may be
     Part part = Part::both;
-    double factor = 1;
+    std::string weight;                ///< such as " * real(-1)", or empty
     std::array<Index, 3> for_function; ///< Function's offset, index and batch
 };
 
@@ -36,7 +36,11 @@ private:
     Code& code_;
 };
 
-/// `value` times a place's factor.
+/// One place for each part, chosen as the kernel runs. A warp whose threads lie in different pieces
+/// then makes one access, where it would branch to make several.
+std::vector<Place> merged(const std::vector<Place>& places, Code& code);
+
+/// `value` times a place's weight.
 std::string weighted(const std::string& value, const Place& place);
 
 /// A user function's argument `at`.

@@ -59,6 +59,7 @@ struct Window {
 /// The user's code, which does a port's reading or writing, and what it is told of an element.
 struct Function {
     std::string source;
+    int64_t element_bytes; ///< in its array; 0 if not known
     Linear offset, index, batch;
 };
 

@@ -122,10 +122,14 @@ DEVICE cplx load_buffer(const real* base, unsigned at) { return load(base + at);
 DEVICE void store_buffer(real* base, unsigned at, cplx a) { store(base + at, a); }
 )"},
     Spelling{Helper::prefetch, Dialect::nvidia, R"(
-DEVICE void prefetch(const real* p) { asm volatile("prefetch.global.L2 [%0];" :: "l"(p)); }
+DEVICE void prefetch(const void* p) { asm volatile("prefetch.global.L2 [%0];" :: "l"(p)); }
 )"},
     Spelling{Helper::prefetch, {}, R"(
-DEVICE void prefetch(const real*) {}
+DEVICE void prefetch(const void*) {}
+)"},
+    Spelling{Helper::aligned_pointers, {}, R"(
+DEVICE bool are_aligned(const void* a, const void* b) { return (size64(a) | size64(b)) % 16 == 0; }
+DEVICE void* aligned(const void* p) { return __builtin_assume_aligned(p, 16); }
 )"},
     Spelling{Helper::lookup, Dialect::nvidia, R"(
 DEVICE int lookup(const int* p) { return __ldg(p); }

@@ -16,6 +16,7 @@ enum class Helper {
     streaming_access,
     buffer_access,
     prefetch,
+    aligned_pointers,
     lookup,
     lds,
     real_steps,

@@ -128,6 +128,12 @@ std::vector<NamedProblem> FusedOptions::problems(const ProblemOptions& named) co
         problem.orthogonal = orthogonal_ && problem.kind == Kind::r2r;
         problem.load_function = load;
         problem.store_function = store;
+        if (!load.empty())
+            problem.loaded_bytes =
+                input_bytes_ > 0 ? input_bytes_ : element_bytes(problem, Side::input);
+        if (!store.empty())
+            problem.stored_bytes =
+                output_bytes_ > 0 ? output_bytes_ : element_bytes(problem, Side::output);
         if (!is_convolution(problem)) continue;
         problem.filter = form_;
         lay_out_filter(problem, filter_per_batch_);
@@ -139,8 +145,7 @@ UserData FusedOptions::user_data() const {
     const auto read = [](const char* option, const std::string& file) {
         return file.empty() ? std::nullopt : std::optional(read_raw_file(option, file));
     };
-    return {read("--load-user", load_user_), read("--store-user", store_user_), input_bytes_,
-            output_bytes_};
+    return {read("--load-user", load_user_), read("--store-user", store_user_)};
 }
 
 std::string describe_fused(const Problem& problem) {

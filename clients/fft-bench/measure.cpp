@@ -18,6 +18,7 @@ void attempt(Trial& trial, const std::function<void()>& step) {
 Problem plain_problem(Problem problem) {
     problem.load_function.clear();
     problem.store_function.clear();
+    problem.loaded_bytes = problem.stored_bytes = 0;
     if (problem.kind != Kind::r2r) return has_ranges(problem) ? without_ranges(problem) : problem;
     problem.kind = Kind::r2c;
     problem.orthogonal = false;
@@ -51,7 +52,7 @@ void time(Trial& trial, Workbench& bench, const Runner& peer, Workbench& peer_be
     const Problem& problem = trial.named.problem;
     for (const Side side : {Side::input, Side::output}) {
         // The user's elements may be the larger ones.
-        const Problem room{.axes = {{1 + user.span_bytes(problem, side) / 8, 1, 1}},
+        const Problem room{.axes = {{1 + array_bytes(problem, side) / 8, 1, 1}},
                            .in_place = problem.in_place};
         bench.allocation(room, side);
     }

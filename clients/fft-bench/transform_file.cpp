@@ -20,11 +20,14 @@ std::string read_array(std::string_view what, const std::string& file, int64_t l
 }
 
 /// It may have the padding after its last row too.
-std::string read_input(const Problem& problem, const std::string& file, const UserData& user) {
-    const int64_t least = user.span_bytes(problem, Side::input);
+std::string read_input(const Problem& problem, const std::string& file) {
+    const int64_t least = array_bytes(problem, Side::input);
     int64_t most = least;
     for (const auto [n, stride] : extents(problem, Side::input))
-        most = std::max(most, n * stride * user.element_bytes(problem, Side::input));
+        most = std::max(most, n * stride *
+                                  (has_function(problem, Side::input)
+                                       ? problem.loaded_bytes
+                                       : element_bytes(problem, Side::input)));
     return read_array("input", file, least, most,
                       problem.load_function.empty() ? "--length, --batch, --type and --precision"
                                                     : "--length, --batch and --ibytes");
@@ -40,8 +43,8 @@ void transform_file(const Problem& problem, const Executable& executable, const 
         filter =
             uploaded(device, read_array("filter", files.filter, bytes, bytes,
                                         "--filter-form, --filter-length and --filter-per-batch"));
-    std::string data = read_input(problem, files.input, user);
-    const auto output_bytes = static_cast<size_t>(user.span_bytes(problem, Side::output));
+    std::string data = read_input(problem, files.input);
+    const auto output_bytes = static_cast<size_t>(array_bytes(problem, Side::output));
     if (problem.in_place) data.resize(std::max(data.size(), output_bytes));
     // A function that takes the transform's own type after all must not run past the end.
     const auto upload = [&](std::string bytes, Side side) {

@@ -18,16 +18,6 @@ std::string random_user_buffer(const Problem& problem) {
 
 } // namespace
 
-int64_t UserData::element_bytes(const Problem& problem, Side side) const {
-    const int64_t given = side == Side::input ? input_element_bytes : output_element_bytes;
-    return given > 0 ? given : solfft::element_bytes(problem, side);
-}
-
-int64_t UserData::span_bytes(const Problem& problem, Side side) const {
-    return solfft::span_bytes(problem, side) / solfft::element_bytes(problem, side) *
-           element_bytes(problem, side);
-}
-
 Runner UserData::given_to(const Runner& runner, const Problem& problem, Device& device) const {
     const auto buffer = [&](const std::string& function, const std::optional<std::string>& bytes) {
         if (function.empty()) return DeviceMemory();

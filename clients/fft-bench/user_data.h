@@ -9,12 +9,7 @@ namespace solfft {
 
 /// What load and store functions work on, as far as the problem does not say.
 struct UserData {
-    std::optional<std::string> load_user, store_user;          ///< random if not given
-    int64_t input_element_bytes = 0, output_element_bytes = 0; ///< 0 for the transform's own
-
-    /// element_bytes and span_bytes, for arrays of the functions' own types.
-    int64_t element_bytes(const Problem& problem, Side side) const;
-    int64_t span_bytes(const Problem& problem, Side side) const;
+    std::optional<std::string> load_user, store_user; ///< random if not given
 
     /// `runner` with the user pointers set. A random buffer has a complex number in the precision
     /// of the arithmetic for each point of one transform.

@@ -98,8 +98,8 @@ public:
     }
 
     void set_functions(const Text& load, const Text& store) const {
-        check(solfft_description_set_load_function(get(), c_string(load)));
-        check(solfft_description_set_store_function(get(), c_string(store)));
+        check(solfft_description_set_load_function(get(), c_string(load), 0));
+        check(solfft_description_set_store_function(get(), c_string(store), 0));
     }
 
     solfft_description* get() const { return description_.get(); }

@@ -38,8 +38,8 @@ static solfft_plan* plan_spectrogram(void) {
     solfft_description* description = NULL;
     check(solfft_description_create(&description));
     check(solfft_description_set_layout(description, 1, &stride, hop, &stride, bins));
-    check(solfft_description_set_load_function(description, load_windowed));
-    check(solfft_description_set_store_function(description, store_power));
+    check(solfft_description_set_load_function(description, load_windowed, sizeof(short)));
+    check(solfft_description_set_store_function(description, store_power, sizeof(float)));
     /* With Hann's window, a tone's peak is then the square of its amplitude. */
     check(solfft_description_set_scale(description, 4.0 / frame));
     solfft_plan* plan = NULL;

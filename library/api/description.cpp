@@ -167,13 +167,17 @@ solfft_status solfft_description_set_filter_distances(solfft_description* descri
 }
 
 solfft_status solfft_description_set_load_function(solfft_description* description,
-                                                   const char* source) {
-    return set(__func__, description,
-               [&](solfft_description& d) { d.problem.load_function = read_source(source); });
+                                                   const char* source, int64_t element_bytes) {
+    return set(__func__, description, [&](solfft_description& d) {
+        d.problem.load_function = read_source(source);
+        d.problem.loaded_bytes = source != nullptr ? element_bytes : 0;
+    });
 }
 
 solfft_status solfft_description_set_store_function(solfft_description* description,
-                                                    const char* source) {
-    return set(__func__, description,
-               [&](solfft_description& d) { d.problem.store_function = read_source(source); });
+                                                    const char* source, int64_t element_bytes) {
+    return set(__func__, description, [&](solfft_description& d) {
+        d.problem.store_function = read_source(source);
+        d.problem.stored_bytes = source != nullptr ? element_bytes : 0;
+    });
 }

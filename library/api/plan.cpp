@@ -95,8 +95,8 @@ solfft_status solfft_execute_with(const solfft_plan* plan, const solfft_argument
 solfft_status solfft_plan_bytes(const solfft_plan* plan, solfft_buffer buffer, int64_t* bytes) {
     return guarded(__func__, [&] {
         const Plan& built = non_null(plan, "plan")->executable.plan();
-        int64_t input = span_bytes(built.problem, Side::input);
-        int64_t output = span_bytes(built.problem, Side::output);
+        int64_t input = array_bytes(built.problem, Side::input);
+        int64_t output = array_bytes(built.problem, Side::output);
         if (built.problem.in_place) input = output = std::max(input, output);
         *non_null(bytes, "bytes") = meaning_of(
             buffer, "buffer", {input, output, built.work_bytes, filter_bytes(built.problem)});

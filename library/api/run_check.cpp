@@ -20,19 +20,18 @@ bool is_solid(std::vector<Extent> dims) {
 
 } // namespace
 
-RunCheck::RunCheck(const Plan& plan) : in_place_(plan.problem.in_place) {
+RunCheck::RunCheck(const Plan& plan)
+    : in_place_(plan.problem.in_place), is_empty_(plan.launches.empty()) {
     const Problem& problem = plan.problem;
     const auto array = [&](const char* name, Side side, bool needed) {
-        // What a function makes of its pointer is the user's business.
-        const bool plain =
-            (side == Side::input ? problem.load_function : problem.store_function).empty();
+        const int64_t bytes = array_bytes(problem, side);
         return Array{.name = name,
                      .needed = needed,
                      .written = side == Side::output || problem.may_overwrite_input,
-                     .bytes = span_bytes(problem, side),
-                     .alignment = plain ? scalar_bytes(problem.precision) : 1,
-                     .solid = plain && is_solid(extents(problem, side)),
-                     .optional = !plain && !problem.in_place};
+                     .bytes = bytes,
+                     .alignment = has_function(problem, side) ? 1 : scalar_bytes(problem.precision),
+                     .solid = is_solid(extents(problem, side)),
+                     .optional = bytes == 0};
     };
     arrays_ = {array("input", Side::input, true),
                array("input_imag", Side::input, problem.planar_input),
@@ -44,7 +43,7 @@ RunCheck::RunCheck(const Plan& plan) : in_place_(plan.problem.in_place) {
 }
 
 void RunCheck::operator()(const solfft_arguments& arguments) const {
-    if (arrays_[output].bytes == 0) return; // a batch of 0
+    if (is_empty_) return;
     const auto address = [](const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
     Addresses addresses = {
         address(arguments.input),  address(arguments.input_imag),

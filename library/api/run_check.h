@@ -31,6 +31,7 @@ private:
 
     std::array<Array, count> arrays_;
     bool in_place_;
+    bool is_empty_; ///< a batch of 0
 };
 
 } // namespace solfft

@@ -275,19 +275,22 @@ SOLFFT_API solfft_status solfft_description_set_filter_distances(solfft_descript
  * double in a plan of that precision. `at` has three long long members: the element's `offset` by
  * the layout, its `index` in one packed transform, and the number of its `batch`. The function is
  * never called for a declared zero, and may be called more than once for any other element. If it
- * does not compile, planning returns SOLFFT_COMPILE_FAILED with the compiler's message. Null
- * restores the default. */
+ * does not compile, planning returns SOLFFT_COMPILE_FAILED with the compiler's message. A null
+ * source restores the default.
+ *
+ * The array may hold any type: `element_bytes` is what one unit of the offset takes, up to 256. It
+ * is 0 if there is no such size, and the array may then be null. In place it must be the size of
+ * the plan's own element, and a function may touch no other element. */
 SOLFFT_API solfft_status solfft_description_set_load_function(solfft_description* description,
-                                                              const char* source);
+                                                              const char* source,
+                                                              int64_t element_bytes);
 
 /** The same for the last pass. It is called exactly once for each element of the output:
  *
- *     __device__ void store(void* output, element at, complex value, void* user) { ... }
- *
- * Either array may then hold any type. In place, though, each function may touch only the bytes
- * that its element would have without it. */
+ *     __device__ void store(void* output, element at, complex value, void* user) { ... } */
 SOLFFT_API solfft_status solfft_description_set_store_function(solfft_description* description,
-                                                               const char* source);
+                                                               const char* source,
+                                                               int64_t element_bytes);
 
 /* ---- Devices. Wherever one is asked for, null means the default device. ---- */
 

@@ -56,7 +56,7 @@ int64_t spare_output_bytes(const Problem& problem) {
     // A 16-bit array need not be aligned for the floats of a temporary.
     const bool usable = problem.precision == arithmetic_of(problem.precision) &&
                         bytes == span_bytes(problem, side) && nests(extents(problem, side), 1) &&
-                        problem.store_function.empty();
+                        !has_function(problem, Side::output);
     return usable ? bytes : 0;
 }
 

@@ -69,6 +69,10 @@ bool is_real(const Problem& problem, Side side) {
            problem.kind == Kind::r2r || problem.kind == Kind::real_convolution;
 }
 
+bool has_function(const Problem& problem, Side side) {
+    return !(side == Side::input ? problem.load_function : problem.store_function).empty();
+}
+
 bool is_halved(const Problem& problem) {
     return problem.kind == Kind::r2c || problem.kind == Kind::c2r ||
            problem.kind == Kind::real_convolution;
@@ -105,6 +109,12 @@ int64_t element_bytes(const Problem& problem, Side side) {
 
 int64_t span_bytes(const Problem& problem, Side side) {
     return elements_spanned(extents(problem, side)) * element_bytes(problem, side);
+}
+
+int64_t array_bytes(const Problem& problem, Side side) {
+    if (!has_function(problem, side)) return span_bytes(problem, side);
+    return elements_spanned(extents(problem, side)) *
+           (side == Side::input ? problem.loaded_bytes : problem.stored_bytes);
 }
 
 std::vector<Extent> filter_extents(const Problem& problem) {
@@ -168,7 +178,8 @@ Problem packed(Problem problem, const std::vector<int64_t>& lengths, int64_t bat
 
 Problem canonical(Problem problem) {
     simplify_ranges(problem);
-    if (!problem.load_function.empty() || !problem.store_function.empty()) number_places(problem);
+    if (has_function(problem, Side::input) || has_function(problem, Side::output))
+        number_places(problem);
     for (const Dim& axis : problem.axes)
         if (axis.n == 1) problem.scale *= lone_factor(axis.symmetry, problem.orthogonal);
 

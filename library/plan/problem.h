@@ -57,6 +57,7 @@ struct Problem {
     bool correlates = false; ///< a convolution takes the conjugate of its filter's spectrum
     FilterForm filter = FilterForm::spectrum;
     std::string load_function = {}, store_function = {}; ///< the user's source text, or empty
+    int64_t loaded_bytes = 0, stored_bytes = 0; ///< of an element in their arrays; 0 if not known
     auto operator<=>(const Problem&) const = default;
 };
 
@@ -76,6 +77,8 @@ int64_t whole_length(const Problem& problem, size_t axis, Side side);
 bool is_real(const Problem& problem, Side side);
 bool is_convolution(const Problem& problem);
 
+bool has_function(const Problem& problem, Side side);
+
 /// Whether the spectrum keeps only n / 2 + 1 elements of the first axis.
 bool is_halved(const Problem& problem);
 
@@ -88,7 +91,11 @@ int64_t element_bytes(const Problem& problem, Side side);
 /// The bytes from one side's first element to the end of its last, in each of its arrays.
 int64_t span_bytes(const Problem& problem, Side side);
 
-/// Those three for a convolution's filter. A loop that shares it has the length 1.
+/// The same in the type that a load or store function gives the array; 0 if that is not known.
+int64_t array_bytes(const Problem& problem, Side side);
+
+/// extents, element_bytes and span_bytes for a convolution's filter. A loop that shares it has the
+/// length 1.
 std::vector<Extent> filter_extents(const Problem& problem);
 int64_t filter_element_bytes(const Problem& problem);
 int64_t filter_bytes(const Problem& problem);

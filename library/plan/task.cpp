@@ -48,10 +48,10 @@ End end_of(const Problem& problem, Side side, const Task& task) {
             range.count > 0)
             port.windows.push_back(
                 window_of(range, whole_length(problem, axis, side), task.unit(axis)));
-    if (const std::string& source = input ? problem.load_function : problem.store_function;
-        !source.empty())
-        port.function = {source, strides_of(held, 1), numbering(problem, side, true),
-                         numbering(problem, side, false)};
+    if (has_function(problem, side))
+        port.function = {input ? problem.load_function : problem.store_function,
+                         input ? problem.loaded_bytes : problem.stored_bytes, strides_of(held, 1),
+                         numbering(problem, side, true), numbering(problem, side, false)};
     return end;
 }
 

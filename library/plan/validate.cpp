@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t max_axes = 8;
 constexpr size_t max_loops = 8;
+constexpr int64_t max_element_bytes = 256;
 /// Leaves room in 64 bits for the element size and for Bluestein's padding.
 constexpr int64_t max_elements = int64_t{1} << 52;
 
@@ -97,12 +98,24 @@ void check_kind(const Problem& problem) {
         const bool input = side == Side::input;
         if (!(input ? problem.planar_input : problem.planar_output)) continue;
         if (is_real(problem, side)) refuse("the {} is real, so it cannot be planar", name_of(side));
-        if (!(input ? problem.load_function : problem.store_function).empty())
+        if (has_function(problem, side))
             refuse("the {} has a function, which gets one pointer, so it cannot be planar",
                    name_of(side));
     }
     if (!(std::abs(problem.scale) <= (problem.precision == Precision::f64 ? DBL_MAX : FLT_MAX)))
         refuse("scale is {}, but it must be finite in the transform's precision", problem.scale);
+}
+
+void check_function(const Problem& problem, Side side) {
+    const int64_t bytes = side == Side::input ? problem.loaded_bytes : problem.stored_bytes;
+    if (bytes < 0 || bytes > max_element_bytes)
+        refuse("an element of the {} has {} bytes, but it must have 0 to {}", name_of(side), bytes,
+               max_element_bytes);
+    if (problem.in_place && has_function(problem, side) && bytes != element_bytes(problem, side))
+        refuse(
+            "in place, an element of the {} must keep its {} bytes, but its function has {}; run "
+            "out of place",
+            name_of(side), element_bytes(problem, side), bytes);
 }
 
 void check_lengths(const Problem& problem) {
@@ -241,8 +254,10 @@ void validate(const Problem& problem) {
     check_lengths(problem);
     for (size_t axis = 0; axis < problem.axes.size(); ++axis)
         check_axis(problem, axis);
-    for (const Side side : {Side::input, Side::output})
+    for (const Side side : {Side::input, Side::output}) {
+        check_function(problem, side);
         check_strides(problem, extents(problem, side), name_of(side));
+    }
     if (is_convolution(problem)) check_strides(problem, filter_extents(problem), "filter");
     if (batch(problem) == 0) return;
     check_rank(problem);

@@ -117,8 +117,12 @@ std::vector<RatedRecipe> Search::tuned(const Task& task, const Recipe& shape, Ef
                                        size_t count) const {
     std::vector<RatedRecipe> options;
     if (std::holds_alternative<Tuning>(shape.rule)) {
-        for (const RatedTuning& entry : varied(rated_tunings(task, model_, effort), count))
+        // With a filter as large as the data, L2 is better spent on the array between the passes.
+        const auto* filter = root_.filter ? std::get_if<Filter>(&*root_.filter) : nullptr;
+        for (RatedTuning& entry : varied(rated_tunings(task, model_, effort), count)) {
+            entry.tuning.streaming = filter != nullptr && !filter->port.read_soon;
             options.push_back({{entry.tuning}, entry.us});
+        }
         return options;
     }
     if (const auto* cut = std::get_if<Cut>(&shape.rule); cut != nullptr && cut->lag_bytes > 0)

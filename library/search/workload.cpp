@@ -117,7 +117,8 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
     return {.bytes = bytes,
             .run = static_cast<double>(run),
             .wave_run = static_cast<double>(contiguous_bytes(threads, element)),
-            .alignment = static_cast<double>(port.fold ? element : alignment),
+            .alignment =
+                static_cast<double>(port.fold && !port.fold->only_skips ? element : alignment),
             .element_bytes = static_cast<double>(element),
             .pages = pages};
 }

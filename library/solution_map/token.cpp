@@ -202,6 +202,7 @@ Problem as_named(Problem problem) {
     problem.filter = FilterForm::spectrum;
     problem.load_function.clear();
     problem.store_function.clear();
+    problem.loaded_bytes = problem.stored_bytes = 0;
     problem = canonical(std::move(problem));
     problem.scale = 1;
     return problem;

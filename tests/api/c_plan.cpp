@@ -73,9 +73,11 @@ void describe_fusion(solfft_description* d, const Problem& problem) {
         ok(solfft_description_set_filter_distances(d, std::ssize(distances), distances.data()));
     }
     if (!problem.load_function.empty())
-        ok(solfft_description_set_load_function(d, problem.load_function.c_str()));
+        ok(solfft_description_set_load_function(d, problem.load_function.c_str(),
+                                                problem.loaded_bytes));
     if (!problem.store_function.empty())
-        ok(solfft_description_set_store_function(d, problem.store_function.c_str()));
+        ok(solfft_description_set_store_function(d, problem.store_function.c_str(),
+                                                 problem.stored_bytes));
 }
 
 } // namespace

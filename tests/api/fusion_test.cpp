@@ -107,11 +107,13 @@ TEST(Fusion, ALinearConvolutionNamesTheLengthsOfItsSpectrum) {
     const std::array<int64_t, 2> taps{1, 12};
     ok(solfft_description_set_mode(description.get(), SOLFFT_MODE_FULL));
     ok(solfft_description_set_filter(description.get(), SOLFFT_FILTER_SPECTRUM, 2, taps.data()));
-    const CPlan plan(convolution(Kind::real_convolution, {1, 50}), description.get());
+    const CPlan plan(convolution(Kind::real_convolution, {1, 50}, 0), description.get());
     std::array<int64_t, 2> lengths{};
     ok(solfft_plan_lengths(plan.get(), 2, lengths.data()));
     EXPECT_THAT(lengths, testing::ElementsAre(1, 64));
-    EXPECT_EQ(plan.bytes(SOLFFT_BUFFER_FILTER), 33 * 8);
+    EXPECT_EQ(CPlan(convolution(Kind::real_convolution, {1, 50}), description.get())
+                  .bytes(SOLFFT_BUFFER_FILTER),
+              33 * 8);
     EXPECT_TRUE(refused(solfft_plan_lengths(plan.get(), 1, lengths.data()), "the plan's is 2"));
 }
 
@@ -127,6 +129,12 @@ TEST(Fusion, FunctionsTakeBytesInAndGivePowerOut) {
         __device__ void store(void* output, element at, complex z, void*) {
             ((float*)output)[at.offset] = sqrtf(z.x * z.x + z.y * z.y);
         })";
+    problem.loaded_bytes = 1;
+    problem.stored_bytes = 4;
+    const CPlan plan(problem);
+    EXPECT_EQ(plan.bytes(SOLFFT_BUFFER_INPUT), 2 * n);
+    EXPECT_EQ(plan.bytes(SOLFFT_BUFFER_OUTPUT), 3 * (n / 2 + 1) * 4);
+
     std::vector<signed char> samples(2 * n + 1);
     std::vector<float> window(n);
     for (size_t i = 0; i < samples.size(); ++i) {
@@ -146,9 +154,9 @@ TEST(Fusion, FunctionsTakeBytesInAndGivePowerOut) {
     const OnDevice input(samples);
     const OnDevice weights(window);
     const OnDevice output(std::vector<float>(expected.size(), NAN));
-    run(CPlan(problem), {.input = static_cast<char*>(input.get()) + 1,
-                         .output = output.get(),
-                         .load_user = weights.get()});
+    run(plan, {.input = static_cast<char*>(input.get()) + 1,
+               .output = output.get(),
+               .load_user = weights.get()});
     EXPECT_THAT(output.values(), Pointwise(FloatNear(2e-4), expected));
 }
 
@@ -233,6 +241,9 @@ TEST(Fusion, BadRequestsNameTheirCause) {
                         "a circular convolution takes 1 to 8"));
     EXPECT_TRUE(refused(create(dense({.planar_input = true, .load_function = "x"}, {8})),
                         "cannot be planar"));
+    EXPECT_TRUE(
+        refused(create(dense({.in_place = true, .load_function = "x", .loaded_bytes = 1}, {8})),
+                "must keep its 8 bytes"));
 
     const Description linear = new_description();
     const int64_t nine = 9;

@@ -177,6 +177,10 @@ Problem draw_fused_problem(int64_t max_points) {
         problem.load_function = copying_function(problem, Side::input);
     if (is_wide && !problem.planar_output && one_in(5))
         problem.store_function = copying_function(problem, Side::output);
+    if (problem.in_place || one_in(2)) {
+        problem.loaded_bytes = element_bytes(problem, Side::input);
+        problem.stored_bytes = element_bytes(problem, Side::output);
+    }
     return problem;
 }
 

@@ -50,6 +50,8 @@ inline Problem with_functions(Problem problem) {
     problem.store_function = R"(__device__ void store(void* output, element at, complex z, void*) {
         ((real*)output)[2 * at.offset] = z.x, ((real*)output)[2 * at.offset + 1] = z.y;
     })";
+    problem.loaded_bytes = 4;
+    problem.stored_bytes = 8;
     return problem;
 }
 

@@ -57,7 +57,7 @@ std::string spell(const Problem& problem) {
     };
     return fmt::format(
         "{{.axes = {{{}}}, .loops = {{{}}}, .kind = Kind::{}, .sign = Sign::{}, .precision = "
-        "Precision::{}{}{}{}{}, .scale = {}{}{}{}{}{}}}",
+        "Precision::{}{}{}{}{}, .scale = {}{}{}{}{}{}, .loaded_bytes = {}, .stored_bytes = {}}}",
         spell_dims(problem.axes), spell_dims(problem.loops),
         kinds.at(static_cast<size_t>(problem.kind)),
         problem.sign == Sign::forward ? "forward" : "backward",
@@ -67,7 +67,8 @@ std::string spell(const Problem& problem) {
         flag("orthogonal", problem.orthogonal), flag("correlates", problem.correlates),
         forms.at(static_cast<size_t>(problem.filter)),
         source("load_function", problem.load_function),
-        source("store_function", problem.store_function));
+        source("store_function", problem.store_function), problem.loaded_bytes,
+        problem.stored_bytes);
 }
 
 void expect_correct(const Problem& problem, const Recipe& recipe,
