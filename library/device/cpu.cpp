@@ -124,8 +124,10 @@ public:
         thread_scratch(); // so that this thread's first run allocates nothing
         return kernels_.find_or_load(kernel, [&] {
             // What "native" means becomes part of the cache's key through this comment.
-            const std::string source =
-                fmt::format("// {}: {}\n{}", model_, features_, kernel.source);
+            // GCC's points-to analysis gains nothing here, and takes 17 s on a butterfly of 43.
+            const std::string source = fmt::format(
+                "// {}: {}\n#ifndef __clang__\n#pragma GCC optimize(\"no-tree-pta\")\n#endif\n{}",
+                model_, features_, kernel.source);
             return std::make_shared<CpuKernel>(
                 kernel,
                 compiler_.load(kernel.name, source,
