@@ -97,9 +97,11 @@ public:
                                                       distances.data()));
     }
 
-    void set_functions(const Text& load, const Text& store) const {
-        check(solfft_description_set_load_function(get(), c_string(load), 0));
-        check(solfft_description_set_store_function(get(), c_string(store), 0));
+    /// Each is the source, or none, and the size of an element in its array.
+    void set_functions(const Text& load, int64_t loaded_bytes, const Text& store,
+                       int64_t stored_bytes) const {
+        check(solfft_description_set_load_function(get(), c_string(load), loaded_bytes));
+        check(solfft_description_set_store_function(get(), c_string(store), stored_bytes));
     }
 
     solfft_description* get() const { return description_.get(); }
@@ -215,7 +217,8 @@ NB_MODULE(_core, m) { // NOLINT(performance-unnecessary-value-param)
         .def("set_input_counts", &Description::set_input_counts)
         .def("set_orthogonal", &Description::set_orthogonal)
         .def("set_filter", &Description::set_filter)
-        .def("set_functions", &Description::set_functions, "load"_a.none(), "store"_a.none());
+        .def("set_functions", &Description::set_functions, "load"_a.none(), "loaded_bytes"_a,
+             "store"_a.none(), "stored_bytes"_a);
 
     nb::class_<Plan>(m, "Plan")
         .def(nb::init<solfft_kind, bool, bool, const Description&>(), "kind"_a, "is_double"_a,

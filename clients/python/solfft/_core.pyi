@@ -55,7 +55,9 @@ class Description:
     def set_filter(
         self, mode: Mode, form: FilterForm, taps: Sequence[int], distances: Sequence[int], /
     ) -> None: ...
-    def set_functions(self, load: str | None, store: str | None) -> None: ...
+    def set_functions(
+        self, load: str | None, loaded_bytes: int, store: str | None, stored_bytes: int
+    ) -> None: ...
 
 class Plan:
     def __init__(

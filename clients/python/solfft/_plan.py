@@ -143,8 +143,8 @@ class Plan:
         self._plan = compile_plan(
             self._problem._replace(dtype=types[0]),
             None if map is None else os.fspath(map),
-            load.source if load else None,
-            store.source if store else None,
+            (load.source if load else None, prepared.itemsize),
+            (store.source if store else None, output.itemsize),
         )
 
     def _check_fusable(self, computed: tuple[str, str], stored: tuple[str, str]) -> None:

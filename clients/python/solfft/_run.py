@@ -32,9 +32,10 @@ class Problem(NamedTuple):
 def compile_plan(
     problem: Problem,
     solution_map: str | None = None,
-    load: str | None = None,
-    store: str | None = None,
+    load: tuple[str | None, int] = (None, 0),
+    store: tuple[str | None, int] = (None, 0),
 ) -> _core.Plan:
+    """`load` and `store` are a function's source and the size of an element in its array."""
     transform, shape = problem.transform, problem.shape
     others = [axis for axis in range(len(shape)) if axis not in transform.axes]
     # A DCT or DST takes complex numbers as pairs of real ones, with a loop over the two parts.
@@ -54,7 +55,7 @@ def compile_plan(
         problem.device,
         solution_map,
     )
-    description.set_functions(load, store)
+    description.set_functions(*load, *store)
     if shape != transform.input_shape(shape):
         description.set_input_counts([shape[axis] for axis in transform.axes])
     if transform.orthogonal:
