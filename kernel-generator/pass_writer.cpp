@@ -157,11 +157,13 @@ private:
     }
 
     void compute(const Sweep& sweep, Round& round) {
-        for (const Operation& operation : sweep.operations)
-            if (const auto* filter = stage_if<Filter>(operation))
-                global_.multiply(*filter, sweep, operation.before, round);
-            else
-                stages_.write(sweep, operation, round);
+        code_.when(round.live, [&] {
+            for (const Operation& operation : sweep.operations)
+                if (const auto* filter = stage_if<Filter>(operation))
+                    global_.multiply(*filter, sweep, operation.before, round);
+                else
+                    stages_.write(sweep, operation, round);
+        });
     }
 
     void write(const Sweep& sweep, const Round& round, std::string_view part) {

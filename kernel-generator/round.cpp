@@ -19,6 +19,14 @@ bool needs_edge_checks(const Schedule& schedule, const Sweep& sweep) {
            std::ranges::any_of(sweep.operations, is_stage<Filter>);
 }
 
+void restrict_to(const Window& range, const Index& index, Condition& condition) {
+    const Window::Piece& run = range.pieces.front();
+    if (range.pieces.size() == 1)
+        condition.below(index, run.to).below(index * -1, 1 - run.from);
+    else
+        condition.below((index + (run.to - run.from)) % run.to, range.count);
+}
+
 } // namespace
 
 Geometry::Geometry(const Schedule& schedule, const Index& block, Index thread)
@@ -57,6 +65,14 @@ Round Geometry::round(const Sweep& sweep, int64_t number) const {
     for (int dim = 0; dim < std::ssize(schedule_.widths); ++dim)
         if (!schedule_.transformed[dim] && needs_edge_checks(schedule_, sweep))
             round.active.below(coordinate(first, dim, sweep.before), schedule_.ranges[dim]);
+
+    // A sweep that leaves the tile's shape as it is can leave idle rows where they are.
+    const bool may_skip = &sweep != &schedule_.sweeps.front() &&
+                          &sweep != &schedule_.sweeps.back() &&
+                          sweep.before.lengths == sweep.after.lengths && !schedule_.exchanges_parts;
+    for (const Window& range : sweep.live)
+        restrict_to(range, sum(range.index, first, sweep.before),
+                    may_skip ? round.active : round.live);
 
     round.elements = {first};
     for (const int digit : sweep.held) {

@@ -17,6 +17,7 @@ struct Element {
 /// What a thread does at one time in a sweep.
 struct Round {
     Condition active;
+    Condition live; ///< otherwise its values need no work, though they may have to be passed on
     /// The first held digit varies fastest, and the mirror slowest.
     std::vector<Element> elements;
 };

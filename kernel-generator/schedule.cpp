@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -225,6 +226,20 @@ void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& swe
             return sort_by(pass.load, operation.before);
 }
 
+/// Gives a port's ranges to each sweep from that end, up to the first that works along their axis.
+void mark_live_rows(const Port& port, const std::vector<Digit>& digits, auto&& sweeps) {
+    for (const Window& window : port.windows) {
+        if (!window.is_range || port.fold) continue;
+        const auto is_along = [&](int digit) { return window.index[digits[digit].dim] != 0; };
+        for (Sweep& sweep : sweeps) {
+            if (std::ranges::any_of(sweep.held, is_along) ||
+                (sweep.mirror && window.index[sweep.mirror->dim] != 0))
+                break;
+            if (sweep.points > 1) sweep.live.push_back(window);
+        }
+    }
+}
+
 /// With a number of threads for each transform there are two lanes: along it, and across.
 std::vector<Lane> deal_threads(const std::vector<Counter>& counters, int64_t threads, int dim,
                                int64_t threads_along) {
@@ -266,7 +281,7 @@ int64_t Schedule::blocks() const {
 }
 
 Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
-    Schedule schedule;
+    Schedule schedule{.exchanges_parts = tuning.half_lds};
     SweepCutter cutter(schedule, tuning, {pass.lengths, shape_tile(pass, tuning.tile, schedule)});
     std::vector<int> threads_along(pass.lengths.size());
     for (const Stage& stage : pass.stages) {
@@ -276,6 +291,8 @@ Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
     }
     cutter.finish();
     order_lds(pass, schedule);
+    mark_live_rows(pass.load, schedule.digits, schedule.sweeps);
+    mark_live_rows(pass.store, schedule.digits, std::views::reverse(schedule.sweeps));
 
     schedule.block_order = dims_by_stride(pass, pass.load);
     std::ranges::stable_partition(schedule.block_order,

@@ -70,6 +70,8 @@ struct Sweep {
     std::optional<Permute> order; ///< stands between coordinates and places in LDS
     int64_t points = 1;           ///< that a thread holds in a round
     std::vector<Lane> lanes;      ///< the fastest first
+    /// Ranges of axes that it works across. Rows outside one are still zero, or no longer wanted.
+    std::vector<Window> live;
     int64_t rounds() const;
 };
 
@@ -82,6 +84,7 @@ struct Schedule {
     std::vector<int64_t> ranges;   ///< that tiles cover, in each dimension
     std::vector<int> block_order;  ///< the dimensions, in the order that blocks step through them
     std::vector<Sweep> sweeps;
+    bool exchanges_parts = false; ///< Tuning::half_lds: between sweeps the tile is in registers
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;

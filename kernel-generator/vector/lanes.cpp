@@ -93,6 +93,9 @@ Pass in_vectors(Pass pass, const Lanes& lanes) {
             put_lanes_side_by_side(*multiply, lanes.dim);
         std::ranges::copy(linears_of(stage), std::back_inserter(linears));
     }
+    for (Port* port : {&pass.load, &pass.store})
+        for (Window& window : port->windows) // a vector's lanes may be on both sides of its end
+            window.is_range = window.is_range && window.index[lanes.dim] == 0;
     for (Linear* weights : linears)
         (*weights)[lanes.dim] *= lanes.count;
     pass.lengths[lanes.dim] = ceil_div(pass.lengths[lanes.dim], lanes.count);

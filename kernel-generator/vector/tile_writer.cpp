@@ -68,8 +68,8 @@ private:
         });
     }
 
-    Condition in_array(const Element& element, const TileState& state) const {
-        Condition condition;
+    Condition in_array(const Element& element, const TileState& state,
+                       Condition condition = {}) const {
         for (int dim = 0; dim < std::ssize(schedule_.widths); ++dim)
             if (!schedule_.transformed[dim])
                 condition.below(geometry_.coordinate(element, dim, state), schedule_.ranges[dim]);
@@ -212,16 +212,17 @@ private:
         cover_tile(counts, [&](const std::vector<Index>&, const Index& thread) {
             Round round = Geometry(schedule_, block_, thread).rounds(sweep).front();
             // A GPU's later sweeps may work on stale data. Here that could be slow subnormals.
-            if (round.active.always())
-                round.active = in_array(round.elements.front(), sweep.before);
+            round.active = in_array(round.elements.front(), sweep.before, round.active);
             code_.when(round.active, [&] {
                 code_.line("cplx x[{}];", round.elements.size());
                 for (int i = 0; Element& element : round.elements) {
                     element.value = fmt::format("x[{}]", i++);
                     read(sweep, element);
                 }
-                for (const Operation& operation : sweep.operations)
-                    compute(sweep, operation, round);
+                code_.when(round.live, [&] {
+                    for (const Operation& operation : sweep.operations)
+                        compute(sweep, operation, round);
+                });
                 for (const Element& element : round.elements)
                     write(sweep, element);
             });

@@ -157,7 +157,7 @@ private:
             for (const Linear* weights : linears_of(stage))
                 if ((*weights)[axis] != 0) return false;
         return !end.port.bound && !end.port.fold &&
-               std::ranges::none_of(end.port.windows, &Window::holds_parts);
+               std::ranges::all_of(end.port.windows, &Window::is_range);
     }
 
     std::vector<Window> windows_;

@@ -106,6 +106,7 @@ void embed(Task& task, Side side, Pieces pieces) {
         pieces = composed(pieces, orthogonal_weights(task.symmetries[axis], n, side));
     window.holds_parts = pieces.front().part != Part::both;
     window.pieces = composed(pieces, window.pieces);
+    window.is_range = false;
     if (window.holds_parts) {
         port.imaginary = Imaginary::offset;
         port.imaginary_offset = 0;

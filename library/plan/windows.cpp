@@ -38,6 +38,7 @@ Window window_of(Range range, int64_t n, Linear index) {
                   {{range.first, range.first + range.count - wrapped, 1, wrapped - range.first}},
                   range.count};
     if (wrapped > 0) window.pieces.push_back({0, wrapped});
+    window.is_range = true;
     return window;
 }
 
@@ -77,6 +78,7 @@ Port as_pairs(Port real, int dim, int64_t n) {
     if (window != real.windows.end()) {
         window->pieces = paired(window->pieces, window->index[dim], !real.function);
         window->holds_parts = true;
+        window->is_range = false;
         if (whole_dim(*window)) // then a pair's index is even
             std::erase_if(window->pieces, [](const Window::Piece& piece) {
                 return 2 * ceiling(piece.from, 2) >= piece.to;

@@ -25,12 +25,14 @@ Kernel column_kernel(Tuning tuning, const Target& target = amd) {
     return build_plan(shaped(Kind::c2c, {4096}, 1), recipe, target).launches[0].kernel;
 }
 
-int64_t barriers(const Kernel& kernel) {
+int64_t occurrences(const Kernel& kernel, std::string_view text) {
     int64_t count = 0;
-    for (size_t at = 0; (at = kernel.source.find("__syncthreads", at + 1)) != std::string::npos;)
+    for (size_t at = 0; (at = kernel.source.find(text, at + 1)) != std::string::npos;)
         ++count;
     return count;
 }
+
+int64_t barriers(const Kernel& kernel) { return occurrences(kernel, "__syncthreads"); }
 
 TEST(Source, HalfLdsHalvesTheLdsForMoreBarriers) {
     const Kernel whole = column_kernel({});
@@ -57,6 +59,21 @@ TEST(Source, BufferInstructionsAreOnlyForAmd) {
     const Target nvidia{.dialect = Dialect::nvidia};
     EXPECT_EQ(column_kernel({.buffer_instructions = true}, nvidia).source,
               column_kernel({}, nvidia).source);
+}
+
+TEST(Source, LeavesOutTheRoundsOfRowsThatAreZeroOrUnwanted) {
+    // A round is one row of eight, or one column.
+    const Recipe plane{Tuning{.axes = {{{8}}, {{4}}}, .tile = 1, .threads = 1}};
+    const auto butterflies = [&](Range read, Range written, std::string_view name) {
+        Problem problem = shaped(Kind::c2c, {8, 4});
+        problem.axes[1].read = read;
+        problem.axes[0].written = written;
+        return occurrences(build_plan(packed(problem), plane, amd).launches[0].kernel, name);
+    };
+    EXPECT_EQ(butterflies({}, {}, "forward8(x["), 4);
+    EXPECT_EQ(butterflies({-1, 2}, {}, "forward8(x["), 2);
+    EXPECT_EQ(butterflies({}, {}, "forward4(x["), 8);
+    EXPECT_EQ(butterflies({}, {2, 3}, "forward4(x["), 3);
 }
 
 TEST(Source, DoesNotDependOnABatchThatFillsItsTiles) {
