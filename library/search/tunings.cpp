@@ -11,6 +11,12 @@
 namespace solfft {
 namespace {
 
+/// Whether a DCT's window gathers the input. L1 serves that well, but in a staged load each point
+/// has to pick its piece, and the compiler then keeps too few loads in flight.
+bool gathers(const Task& task) {
+    return !std::ranges::all_of(task.in.port.windows, &Window::is_range);
+}
+
 std::vector<int> radix_caps(const Task& task, Effort effort) {
     const bool wide = task.arithmetic() == Precision::f64;
     if (effort == Effort::glance) return {wide ? 16 : 20};
@@ -37,7 +43,8 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
     for (size_t variant = 0; variant < variants; ++variant)
         for (const int cap : radix_caps(task, effort))
             for (const bool reversed : {false, true}) {
-                if (reversed && effort != Effort::tune) continue;
+                // A small first radix gives a gather longer runs.
+                if (reversed && effort != Effort::tune && !gathers(task)) continue;
                 Tuning tuning{.derived_twiddles = true,
                               .joined_points = task.axes.size() > 1 ? cap : 0};
                 int64_t points = 1;
@@ -140,10 +147,11 @@ void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& mo
         return traffic.wave_run < 64 && traffic.run >= 2 * traffic.wave_run;
     };
     if (tuning.axes.empty() || !tuning.direct_load || !tuning.direct_store) return;
+    const bool may_stage_load =
+        scatters(workload->load) && (!gathers(task) || tuning.axes[0].factors.size() == 1);
     for (const auto& [stages_load, stages_store] :
          {std::pair{true, false}, {false, true}, {true, true}})
-        if ((!stages_load || scatters(workload->load)) &&
-            (!stages_store || scatters(workload->store))) {
+        if ((!stages_load || may_stage_load) && (!stages_store || scatters(workload->store))) {
             tuning.direct_load = !stages_load;
             tuning.direct_store = !stages_store;
             rate(pass, tuning, task, model, rated);

@@ -86,6 +86,9 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
             tile.emplace_back(count, port.strides[dim] * scalar);
         points *= count;
     }
+    for (const Window& window : port.windows) // the parts of a DCT's spectrum fill its whole row
+        if (const auto dim = whole_dim(window); dim && window.holds_parts && !paired)
+            tile[*dim] = {window.count, weight_along(port.strides, window.index) * scalar};
     std::ranges::sort(tile, {}, [](const auto& loop) { return loop.second; });
     const int64_t run = contiguous_bytes(tile, element);
 
