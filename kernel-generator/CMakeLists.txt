@@ -1,6 +1,6 @@
 solfft_component(generator
-  SOURCES butterfly.cpp code.cpp generator.cpp global_access.cpp index.cpp lds_layout.cpp
-          occupancy.cpp pass.cpp pass_writer.cpp places.cpp port.cpp prelude.cpp roots.cpp round.cpp
+  SOURCES addresses.cpp butterfly.cpp code.cpp generator.cpp global_access.cpp index.cpp lds_layout.cpp
+          occupancy.cpp pass.cpp pass_writer.cpp port.cpp prelude.cpp roots.cpp round.cpp
           schedule.cpp stage_writer.cpp tables.cpp unit.cpp user_code.cpp
   USES solfft_support)
 add_subdirectory(vector)

@@ -3,10 +3,10 @@
 namespace solfft {
 namespace {
 
-/// The member of a register that a place fills or takes, if it is not the whole.
-std::string_view member_for(const Place& place, const Port& port) {
-    if (place.part == Part::imaginary) return ".y";
-    return place.part == Part::real || (port.function && is_real_array(port)) ? ".x" : "";
+/// The member of a register that an address fills or takes, if it is not the whole.
+std::string_view member_for(const Address& address, const Port& port) {
+    if (address.part == Part::imaginary) return ".y";
+    return address.part == Part::real || (port.function && is_real_array(port)) ? ".x" : "";
 }
 
 } // namespace
@@ -64,7 +64,7 @@ std::string GlobalAccess::arguments(const Port& port, Method method, const std::
     return fmt::format("{0} + {1}, {0} + {1} + {2}", base, at, port.imaginary_offset);
 }
 
-void GlobalAccess::load(const std::string& value, const Place& from, Method method) {
+void GlobalAccess::load(const std::string& value, const Address& from, Method method) {
     const Port& port = pass_.load;
     const std::string_view member = member_for(from, port);
     std::string loaded;
@@ -88,7 +88,7 @@ void GlobalAccess::prefetch_for_function(const Sweep& sweep, std::span<const Rou
     for (const Round& round : rounds)
         code_.when(round.active, [&] {
             for (const Element& element : round.elements)
-                for (const Place& from : finder_.places(pass_.load, element, sweep, sweep.before)) {
+                for (const Address& from : finder_.find(pass_.load, element, sweep, sweep.before)) {
                     if (from.part == Part::imaginary && pass_.load.imaginary_offset == 1) continue;
                     const std::string at =
                         code_.text(from.for_function[0] * function->element_bytes);
@@ -98,15 +98,15 @@ void GlobalAccess::prefetch_for_function(const Sweep& sweep, std::span<const Rou
 }
 
 void GlobalAccess::load(const Sweep& sweep, std::span<Round> rounds) {
-    const auto places = [&](const Element& element) {
-        return finder_.places(pass_.load, element, sweep, sweep.before);
+    const auto addresses = [&](const Element& element) {
+        return finder_.find(pass_.load, element, sweep, sweep.before);
     };
     const auto load_element = [&](Element& element, Method method) {
-        const std::vector<Place> all = merged(places(element), code_);
+        const std::vector<Address> all = merged(addresses(element), code_);
         element.is_zero = all.empty();
         if (all.empty() || !all[0].present.always() || !member_for(all[0], pass_.load).empty())
             code_.line("{} = {{}};", element.value);
-        for (const Place& from : all)
+        for (const Address& from : all)
             load(element.value, from, method);
     };
     prefetch_for_function(sweep, rounds);
@@ -120,7 +120,7 @@ void GlobalAccess::load(const Sweep& sweep, std::span<Round> rounds) {
     });
     for (size_t r = 0; r < rounds.size() && pass_.load.fold; ++r)
         for (const Element& element : rounds[r].elements)
-            if (const auto all = places(element); !all.empty() && !all[0].is_image.empty())
+            if (const auto all = addresses(element); !all.empty() && !all[0].is_image.empty())
                 code_.line("{0} = conjugate_if({1}, {0});", element.value, all[0].is_image);
 }
 
@@ -129,7 +129,7 @@ void GlobalAccess::prefetch(const Filter& filter, const Sweep& sweep, const Tile
     for (const Round& round : geometry_.rounds(sweep))
         code_.when(round.active, [&] {
             for (const Element& element : round.elements)
-                for (const Place& from : finder_.places(filter.port, element, sweep, state)) {
+                for (const Address& from : finder_.find(filter.port, element, sweep, state)) {
                     const std::string at = code_.text(from.offset);
                     code_.line("{}prefetch(filter + {});", code_.prefix(from.present), at);
                 }
@@ -140,7 +140,7 @@ void GlobalAccess::multiply(const Filter& filter, const Sweep& sweep, const Tile
                             const Round& round) {
     with_methods(filter.port, state.lengths, "filter", [&](Method method) {
         for (const Element& element : round.elements)
-            for (const Place& from : finder_.places(filter.port, element, sweep, state)) {
+            for (const Address& from : finder_.find(filter.port, element, sweep, state)) {
                 std::string factor = fmt::format(
                     "load{}({})", method, arguments(filter.port, method, "filter", from.offset));
                 if (filter.conjugated) factor = fmt::format("conjugate({})", factor);
@@ -152,7 +152,7 @@ void GlobalAccess::multiply(const Filter& filter, const Sweep& sweep, const Tile
     });
 }
 
-void GlobalAccess::store(std::string value, const Place& to, Method method) {
+void GlobalAccess::store(std::string value, const Address& to, Method method) {
     const Port& port = pass_.store;
     const std::string_view member = member_for(to, port);
     if (!to.is_image.empty()) value = fmt::format("conjugate_if({}, {})", to.is_image, value);
@@ -172,8 +172,8 @@ void GlobalAccess::store(std::string value, const Place& to, Method method) {
 void GlobalAccess::store(const Sweep& sweep, const Round& round) {
     with_methods(pass_.store, sweep.after.lengths, "out", [&](Method method) {
         for (const Element& element : round.elements)
-            for (const Place& to :
-                 merged(finder_.places(pass_.store, element, sweep, sweep.after), code_))
+            for (const Address& to :
+                 merged(finder_.find(pass_.store, element, sweep, sweep.after), code_))
                 store(element.value, to, method);
     });
 }

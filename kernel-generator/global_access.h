@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel-generator/places.h"
+#include "kernel-generator/addresses.h"
 #include "kernel-generator/unit.h"
 
 #include <span>
@@ -36,13 +36,13 @@ private:
     std::string arguments(const Port& port, Method method, const std::string& base,
                           const Index& offset);
     void prefetch_for_function(const Sweep& sweep, std::span<const Round> rounds);
-    void load(const std::string& value, const Place& from, Method method);
-    void store(std::string value, const Place& to, Method method);
+    void load(const std::string& value, const Address& from, Method method);
+    void store(std::string value, const Address& to, Method method);
 
     const Pass& pass_;
     const Tuning& tuning_;
     const Geometry& geometry_;
-    PlaceFinder finder_;
+    AddressFinder finder_;
     Code& code_;
     Unit& unit_;
 };

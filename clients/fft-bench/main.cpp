@@ -21,14 +21,14 @@ constexpr int64_t small_bytes = 64 << 20;
 constexpr size_t plans_ahead = 512;
 
 struct Options {
-    Settings settings;
+    BenchSettings settings;
     std::optional<bool> check;
     RawFiles files;
     bool explain = false, json = false, time_plans = false;
 };
 
 void add_options(CLI::App& app, Options& options) {
-    Settings& settings = options.settings;
+    BenchSettings& settings = options.settings;
     const auto any_case_none = [](const std::string& name) {
         return CLI::detail::to_lower(name) == "none" ? "none" : name;
     };
@@ -74,19 +74,20 @@ void add_options(CLI::App& app, Options& options) {
                "  fft-bench --suite benchmarks/suite.txt --group prime --check --json");
 }
 
-using Finish = std::function<void(const Trial&)>;
+using Finish = std::function<void(const BenchTrial&)>;
 
 /// Compiles on all cores, and then measures on a quiet machine.
 void run_in_turn(std::span<const NamedProblem> problems, const std::shared_ptr<Device>& device,
-                 const Settings& settings, size_t ahead, Progress& progress, const Finish& finish) {
+                 const BenchSettings& settings, size_t ahead, Progress& progress,
+                 const Finish& finish) {
     Workbench bench(device);
     for (size_t first = 0; first < problems.size(); first += ahead) {
-        std::vector<Trial> trials(std::min(ahead, problems.size() - first));
+        std::vector<BenchTrial> trials(std::min(ahead, problems.size() - first));
         parallel_for(trials.size(), [&](size_t i) {
             trials[i] = prepare(problems[first + i], device, settings);
             progress.advance();
         });
-        for (Trial& trial : trials) {
+        for (BenchTrial& trial : trials) {
             measure(trial, bench, settings);
             finish(trial);
         }
@@ -94,13 +95,13 @@ void run_in_turn(std::span<const NamedProblem> problems, const std::shared_ptr<D
 }
 
 void run_at_once(std::span<const NamedProblem> problems, const std::shared_ptr<Device>& device,
-                 const Settings& settings, Progress& progress, const Finish& finish) {
+                 const BenchSettings& settings, Progress& progress, const Finish& finish) {
     std::atomic<size_t> next = 0;
     std::mutex finishing;
     parallel_for(available_cores(), [&](size_t) {
         Workbench bench(device);
         for (size_t i = next++; i < problems.size(); i = next++) {
-            Trial trial = prepare(problems[i], device, settings);
+            BenchTrial trial = prepare(problems[i], device, settings);
             progress.advance();
             measure(trial, bench, settings);
             const std::scoped_lock lock(finishing);
@@ -123,7 +124,7 @@ bool is_small(const Problem& problem) {
 
 /// `first` is the only problem, or the first of a suite, whose problems all have the same
 /// functions.
-Settings settings_for(const Options& options, const Problem& first, bool is_suite) {
+BenchSettings settings_for(const Options& options, const Problem& first, bool is_suite) {
     const bool from_file = !options.files.input.empty();
     if (from_file && is_convolution(first) == options.files.filter.empty())
         throw CLI::ValidationError("--filter", "is needed with --input for a convolution or a "
@@ -131,7 +132,7 @@ Settings settings_for(const Options& options, const Problem& first, bool is_suit
     if (has_functions(first) && options.check.value_or(false))
         throw CLI::ValidationError("--check", "cannot know what a load or store function computes; "
                                               "get its result with --input and --output");
-    Settings settings = options.settings;
+    BenchSettings settings = options.settings;
     settings.time &= !from_file;
     settings.check =
         options.check.value_or(!is_suite && !from_file && !has_functions(first) && is_small(first));
@@ -140,7 +141,7 @@ Settings settings_for(const Options& options, const Problem& first, bool is_suit
 
 int run(const ProblemOptions& named, const FusedOptions& fused, const Options& options) {
     const std::vector<NamedProblem> problems = fused.problems(named);
-    Settings settings = settings_for(options, problems[0].problem, named.is_suite());
+    BenchSettings settings = settings_for(options, problems[0].problem, named.is_suite());
     settings.user = fused.user_data();
     open_chosen_map(settings.plan);
     const auto device = open_device(named.device());
@@ -152,7 +153,7 @@ int run(const ProblemOptions& named, const FusedOptions& fused, const Options& o
     {
         // Each problem takes two steps: planning and measuring.
         Progress progress("fft-bench", named.is_suite() ? 2 * problems.size() : 0);
-        const Finish finish = [&](const Trial& trial) {
+        const Finish finish = [&](const BenchTrial& trial) {
             if (!options.files.input.empty() && trial.executable)
                 transform_file(trial.named.problem, *trial.executable, options.files,
                                settings.user);

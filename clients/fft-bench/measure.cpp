@@ -6,7 +6,7 @@ namespace solfft {
 namespace {
 
 /// An error ends one trial, and the suite goes on.
-void attempt(Trial& trial, const std::function<void()>& step) {
+void attempt(BenchTrial& trial, const std::function<void()>& step) {
     try {
         if (trial.failure.empty()) step();
     } catch (const std::exception& error) {
@@ -35,7 +35,7 @@ Peer plan_plain_peer(const Problem& plain, const std::shared_ptr<Device>& device
             [executable](Workbench& bench) { return bench.runner(*executable); }};
 }
 
-void check(Trial& trial, Workbench& bench, const Runner& peer, Workbench& peer_bench) {
+void check(BenchTrial& trial, Workbench& bench, const Runner& peer, Workbench& peer_bench) {
     const Problem& problem = trial.named.problem;
     std::optional<Reference> reference(problem);
     trial.verdict = reference->check(*trial.executable, bench);
@@ -47,7 +47,7 @@ void check(Trial& trial, Workbench& bench, const Runner& peer, Workbench& peer_b
     trial.peer_error = reference->check(peer, peer_bench).error;
 }
 
-void time(Trial& trial, Workbench& bench, const Runner& peer, Workbench& peer_bench,
+void time(BenchTrial& trial, Workbench& bench, const Runner& peer, Workbench& peer_bench,
           const UserData& user) {
     const Problem& problem = trial.named.problem;
     for (const Side side : {Side::input, Side::output}) {
@@ -67,9 +67,9 @@ void time(Trial& trial, Workbench& bench, const Runner& peer, Workbench& peer_be
 
 } // namespace
 
-Trial prepare(const NamedProblem& named, const std::shared_ptr<Device>& device,
-              const Settings& settings) {
-    Trial trial{.named = named};
+BenchTrial prepare(const NamedProblem& named, const std::shared_ptr<Device>& device,
+                   const BenchSettings& settings) {
+    BenchTrial trial{.named = named};
     attempt(trial, [&] {
         const auto start = std::chrono::steady_clock::now();
         ChosenPlan chosen = choose_plan(named.problem, device->target(), settings.plan);
@@ -92,7 +92,7 @@ Trial prepare(const NamedProblem& named, const std::shared_ptr<Device>& device,
     return trial;
 }
 
-void measure(Trial& trial, Workbench& bench, const Settings& settings) {
+void measure(BenchTrial& trial, Workbench& bench, const BenchSettings& settings) {
     attempt(trial, [&] {
         std::optional<Workbench> elsewhere;
         if (trial.peer && trial.peer->device.get() != &bench.device())

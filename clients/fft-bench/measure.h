@@ -11,7 +11,7 @@
 namespace solfft {
 
 /// What to find out about each problem.
-struct Settings {
+struct BenchSettings {
     PlanOptions plan;
     std::string peer; ///< cufft, fftw, plain or empty
     bool check = false;
@@ -21,7 +21,7 @@ struct Settings {
 };
 
 /// One problem's plans, and all that is known of them so far.
-struct Trial {
+struct BenchTrial {
     NamedProblem named;
     std::string failure; ///< the error that cut it short
 
@@ -40,10 +40,10 @@ struct Trial {
 };
 
 /// Plans and compiles. It needs no bench, so any number of threads can do it at once.
-Trial prepare(const NamedProblem& named, const std::shared_ptr<Device>& device,
-              const Settings& settings);
+BenchTrial prepare(const NamedProblem& named, const std::shared_ptr<Device>& device,
+                   const BenchSettings& settings);
 
 /// Checks and times a prepared trial.
-void measure(Trial& trial, Workbench& bench, const Settings& settings);
+void measure(BenchTrial& trial, Workbench& bench, const BenchSettings& settings);
 
 } // namespace solfft

@@ -41,7 +41,7 @@ Json kernels_json(const Executable& executable) {
     return kernels;
 }
 
-std::string explanation(const Trial& trial) {
+std::string explanation(const BenchTrial& trial) {
     std::string text = explain(*trial.executable, trial.origin, trial.reason);
     text.pop_back(); // the caller ends the line
     return text;
@@ -55,7 +55,7 @@ std::optional<double> geometric_mean(const std::vector<double>& values) {
     return std::exp(sum / static_cast<double>(values.size()));
 }
 
-std::optional<double> speedup(const Trial& trial) {
+std::optional<double> speedup(const BenchTrial& trial) {
     if (!trial.peer_us || !trial.time_us) return std::nullopt;
     return *trial.peer_us / *trial.time_us;
 }
@@ -69,7 +69,7 @@ constexpr std::string_view row_format =
 
 } // namespace
 
-Report::Report(Format format, bool explain, std::string device, Settings settings)
+Report::Report(Format format, bool explain, std::string device, BenchSettings settings)
     : format_(format), explain_(explain), device_(std::move(device)),
       settings_(std::move(settings)) {}
 
@@ -82,14 +82,14 @@ std::string Report::heading() const {
                        "copy_us", "peer_us", "speedup", "check");
 }
 
-std::string Report::add(const Trial& trial) {
+std::string Report::add(const BenchTrial& trial) {
     count(trial);
     if (format_ == Format::json) return json(trial);
     const std::string text = format_ == Format::table ? row(trial) : record(trial);
     return explain_ && trial.executable ? text + '\n' + explanation(trial) : text;
 }
 
-std::string Report::record(const Trial& trial) const {
+std::string Report::record(const BenchTrial& trial) const {
     std::string text =
         fmt::format("problem  {}, batch {}", trial.named.token, batch(trial.named.problem));
     if (const std::string fused = describe_fused(trial.named.problem); !fused.empty())
@@ -122,7 +122,7 @@ std::string Report::record(const Trial& trial) const {
     return text;
 }
 
-std::string Report::row(const Trial& trial) const {
+std::string Report::row(const BenchTrial& trial) const {
     std::string outcome = trial.verdict ? describe(*trial.verdict) : "-";
     if (trial.peer_error) outcome += fmt::format(", {} {:.2e}", settings_.peer, *trial.peer_error);
     if (!trial.passed()) outcome = "FAILED: " + (trial.failure.empty() ? outcome : trial.failure);
@@ -134,7 +134,7 @@ std::string Report::row(const Trial& trial) const {
                        outcome);
 }
 
-std::string Report::json(const Trial& trial) const {
+std::string Report::json(const BenchTrial& trial) const {
     Json line = {{"token", trial.named.token},
                  {"batch", batch(trial.named.problem)},
                  {"device", device_},
@@ -170,7 +170,7 @@ std::string Report::json(const Trial& trial) const {
     return line.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-void Report::count(const Trial& trial) {
+void Report::count(const BenchTrial& trial) {
     ++trials_;
     if (!trial.passed()) ++failures_;
     // A wrong answer has no speed, and neither has doing nothing.

@@ -9,11 +9,11 @@ enum class Format { record, table, json };
 /// Puts trials into words, and keeps what the summary of a suite needs.
 class Report {
 public:
-    Report(Format format, bool explain, std::string device, Settings settings);
+    Report(Format format, bool explain, std::string device, BenchSettings settings);
 
     /// What comes before the first trial, if anything.
     std::string heading() const;
-    std::string add(const Trial& trial);
+    std::string add(const BenchTrial& trial);
     /// The geometric means of each group, and the count of failures.
     std::string summary() const;
     int failures() const { return failures_; }
@@ -25,15 +25,15 @@ private:
         int64_t work_bytes = 0, peer_work_bytes = 0;
     };
 
-    std::string record(const Trial& trial) const;
-    std::string row(const Trial& trial) const;
-    std::string json(const Trial& trial) const;
-    void count(const Trial& trial);
+    std::string record(const BenchTrial& trial) const;
+    std::string row(const BenchTrial& trial) const;
+    std::string json(const BenchTrial& trial) const;
+    void count(const BenchTrial& trial);
 
     Format format_;
     bool explain_;
     std::string device_;
-    Settings settings_;
+    BenchSettings settings_;
     std::vector<Group> groups_;
     int trials_ = 0, failures_ = 0;
 };

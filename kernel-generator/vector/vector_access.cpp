@@ -6,16 +6,16 @@ namespace solfft {
 namespace {
 
 /// Turns a register into what memory has, or back.
-std::string with_image(std::string value, const Place& place, bool reversed) {
+std::string with_image(std::string value, const Address& address, bool reversed) {
     if (reversed) return fmt::format("conjugate(reversed({}.v))", value);
-    return place.is_image.empty() ? value
-                                  : fmt::format("conjugate_if({}, {})", place.is_image, value);
+    return address.is_image.empty() ? value
+                                    : fmt::format("conjugate_if({}, {})", address.is_image, value);
 }
 
 /// An imaginary part that lies alone is moved as a real one.
-std::string with_part(std::string value, const Place& place) {
-    if (place.part == Part::imaginary) value = fmt::format("cplx(swapped({}.v))", value);
-    return weighted(value, place);
+std::string with_part(std::string value, const Address& address) {
+    if (address.part == Part::imaginary) value = fmt::format("cplx(swapped({}.v))", value);
+    return weighted(value, address);
 }
 
 } // namespace
@@ -32,10 +32,10 @@ Index VectorAccess::lanes_below(const Index& index, int64_t step, int64_t limit,
 std::string VectorAccess::method(const Port& port, const Stretch& stretch) {
     const bool stores = &port == &pass_.store;
     const std::string base = stores ? "out" : &port == &pass_.load ? "in" : "filter";
-    const std::string at = code_.text(stretch.place.offset);
+    const std::string at = code_.text(stretch.address.offset);
     const std::string from = code_.text(stretch.from);
     const std::string range = from + ", " + code_.text(stretch.to);
-    const bool complex = port.imaginary != Imaginary::absent && stretch.place.part == Part::both;
+    const bool complex = port.imaginary != Imaginary::absent && stretch.address.part == Part::both;
     const bool paired =
         complex && port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
     const bool together =
@@ -51,17 +51,17 @@ std::string VectorAccess::method(const Port& port, const Stretch& stretch) {
     return fmt::format("_each{}, {}, {}", arrays, stretch.step, range);
 }
 
-std::vector<Place> VectorAccess::places_by_lane(const Port& port, const Run& run) {
+std::vector<Address> VectorAccess::addresses_by_lane(const Port& port, const Run& run) {
     Element element = run.first;
     element.whole[run.dim] = *element.whole[run.dim] + lane_;
-    return finder_.places(port, element, run.sweep, run.state);
+    return finder_.find(port, element, run.sweep, run.state);
 }
 
 void VectorAccess::one_by_one(const Port& port, const Run& run, const Index& count,
                               const Move& move) {
     code_.block(fmt::format("for (int lane = 0; lane < {}; ++lane)", code_.text(count)), [&] {
-        for (const Place& place : places_by_lane(port, run))
-            code_.when(place.present, [&] { move({place, 0, lane_, lane_ + 1, true}); });
+        for (const Address& address : addresses_by_lane(port, run))
+            code_.when(address.present, [&] { move({address, 0, lane_, lane_ + 1, true}); });
     });
 }
 
@@ -95,7 +95,7 @@ void VectorAccess::across_fold(const Port& port, const Run& run, const Index& co
         [&] { one_by_one(port, run, count, move); });
 }
 
-/// Away from a fold, places are linear in the lane: each test bounds it from one side, or not at
+/// Away from a fold, addresses are linear in the lane: each test bounds it from one side, or not at
 /// all.
 void VectorAccess::for_stretches(const Port& port, const Run& run, const Move& move) {
     const Index count =
@@ -107,20 +107,20 @@ void VectorAccess::for_stretches(const Port& port, const Run& run, const Move& m
     const auto at_first_lane = [&](const Index& index) {
         return (index - lane_ * index.slope(lane_)).within(index.low(), index.high());
     };
-    for (const Place& place : places_by_lane(port, run)) {
-        Stretch stretch{place, place.offset.slope(lane_), 0, count};
-        stretch.place.offset = at_first_lane(place.offset);
+    for (const Address& address : addresses_by_lane(port, run)) {
+        Stretch stretch{address, address.offset.slope(lane_), 0, count};
+        stretch.address.offset = at_first_lane(address.offset);
         Condition any;
-        for (const auto& [index, limit] : place.present.tests())
+        for (const auto& [index, limit] : address.present.tests())
             if (const int64_t slope = index.slope(lane_); slope == 0)
                 any.below(index, limit);
             else if (slope > 0)
                 stretch.to = lanes_below(at_first_lane(index), slope, limit, stretch.to);
-        for (const auto& [index, limit] : place.present.tests())
+        for (const auto& [index, limit] : address.present.tests())
             if (const int64_t slope = index.slope(lane_); slope < 0)
                 stretch.from =
                     lanes_below(at_first_lane(index) * -1, -slope, 1 - limit, stretch.to);
-        if (any.tests().size() < place.present.tests().size())
+        if (any.tests().size() < address.present.tests().size())
             any.below(stretch.from - stretch.to, 0);
         code_.when(any, [&] { move(stretch); });
     }
@@ -131,7 +131,7 @@ bool VectorAccess::load(const Port& port, const Run& run) {
     bool loads = false;
     code_.line("{} = {{}};", value);
     for_stretches(port, run, [&](const Stretch& stretch) {
-        const Place& from = stretch.place;
+        const Address& from = stretch.address;
         const std::string loaded =
             port.function
                 ? fmt::format("in_lane(lane, user::read<{}>(in, {}, b.load_user))",
@@ -160,7 +160,7 @@ void VectorAccess::multiply(const Run& run) {
 void VectorAccess::store(const Run& run) {
     const Port& port = pass_.store;
     for_stretches(port, run, [&](const Stretch& stretch) {
-        const Place& to = stretch.place;
+        const Address& to = stretch.address;
         const std::string value = with_part(with_image(run.first.value, to, stretch.reversed), to);
         if (port.function)
             code_.line("user::write(out, {}, of_lane(lane, {}){}, b.store_user);",

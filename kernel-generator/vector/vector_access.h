@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel-generator/places.h"
+#include "kernel-generator/addresses.h"
 #include "kernel-generator/vector/lanes.h"
 
 namespace solfft {
@@ -31,19 +31,20 @@ public:
     Index lanes_below(const Index& index, int64_t step, int64_t limit, const Index& most);
 
 private:
-    /// Lanes `from` up to `to` of a vector whose first is at `place`, and the others `step` apart.
+    /// Lanes `from` up to `to` of a vector whose first is at `address`, and the others `step`
+    /// apart.
     struct Stretch {
-        Place place;
+        Address address;
         int64_t step;
         Index from, to;
-        bool is_alone = false; ///< there is one lane, and the place is its own
+        bool is_alone = false; ///< there is one lane, and the address is its own
         bool reversed = false; ///< memory has the conjugates, from the last lane to the first
     };
     using Move = std::function<void(const Stretch&)>;
 
     bool load(const Port& port, const Run& run);
     void for_stretches(const Port& port, const Run& run, const Move& move);
-    std::vector<Place> places_by_lane(const Port& port, const Run& run);
+    std::vector<Address> addresses_by_lane(const Port& port, const Run& run);
     void one_by_one(const Port& port, const Run& run, const Index& count, const Move& move);
     void across_fold(const Port& port, const Run& run, const Index& count, const Move& move);
     std::string method(const Port& port, const Stretch& stretch);
@@ -52,7 +53,7 @@ private:
     int lanes_;
     const Geometry& geometry_;
     Code& code_;
-    PlaceFinder finder_;
+    AddressFinder finder_;
     Index lane_ = Index::named("lane", lanes_ - 1);
 };
 

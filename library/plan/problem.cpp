@@ -1,7 +1,8 @@
 #include "plan/problem.h"
 
 #include <algorithm>
-#include <cmath>
+#include <numbers>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -35,7 +36,7 @@ double lone_factor(Symmetry symmetry, bool orthogonal) {
     using enum Symmetry;
     if (symmetry == none) return 1;
     if (symmetry == dst1) return 2;
-    if (orthogonal || symmetry == dct4 || symmetry == dst4) return std::sqrt(2.0);
+    if (orthogonal || symmetry == dct4 || symmetry == dst4) return std::numbers::sqrt2;
     return symmetry == dct2 || symmetry == dst2 ? 2 : 1;
 }
 
@@ -55,7 +56,7 @@ void number_places(Problem& problem) {
     int place = 0;
     const auto number = [&](Dim& dim) { dim.place = dim.place > 0 ? dim.place : ++place; };
     std::ranges::for_each(problem.axes, number);
-    std::for_each(problem.loops.rbegin(), problem.loops.rend(), number);
+    std::ranges::for_each(std::views::reverse(problem.loops), number);
 }
 
 } // namespace

@@ -42,14 +42,20 @@ ChosenPlan choose_with_filter(const Problem& problem, const Target& target, Plan
     const auto [filter, convolution] = split_off_filter(problem);
     const int64_t cap = options.max_work_bytes;
     const int64_t spectrum_bytes = room_for_spectrum(filter);
-    if (cap < spectrum_bytes)
-        throw Error(
-            Status::work_buffer_too_small,
-            "the work buffer is capped at {} bytes, but the filter's spectrum alone needs {}", cap,
-            spectrum_bytes);
-    options.max_work_bytes -= spectrum_bytes;
-    ChosenPlan chosen = choose(convolution, target, options);
-    chosen.plan = joined(problem, choose(filter, target, options).plan, std::move(chosen.plan));
+    options.max_work_bytes = std::max<int64_t>(0, cap - spectrum_bytes);
+    int64_t least = spectrum_bytes;
+    const auto choose_half = [&](const Problem& half) -> ChosenPlan {
+        try {
+            return choose(half, target, options);
+        } catch (const OverCap& error) {
+            least = std::max(least, spectrum_bytes + error.least);
+            return {};
+        }
+    };
+    Plan transform = choose_half(filter).plan;
+    ChosenPlan chosen = choose_half(convolution);
+    if (least > cap) throw OverCap(cap, least);
+    chosen.plan = joined(problem, std::move(transform), std::move(chosen.plan));
     return chosen;
 }
 

@@ -39,9 +39,7 @@ Plan first_within_cap(const Problem& problem, std::vector<RatedRecipe> options,
             if (plan.work_bytes <= max_work_bytes) return plan;
             least_work = std::min(least_work, plan.work_bytes);
         }
-    throw Error(Status::work_buffer_too_small,
-                "the work buffer is capped at {} bytes, but this problem needs at least {}",
-                max_work_bytes, least_work);
+    throw OverCap(max_work_bytes, least_work);
 }
 
 } // namespace

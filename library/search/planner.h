@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "support/error.h"
 
 #include <limits>
 
@@ -8,8 +9,18 @@ namespace solfft {
 
 constexpr int64_t any_work_size = std::numeric_limits<int64_t>::max();
 
+/// No plan is within a cap on the work buffer.
+struct OverCap : Error {
+    OverCap(int64_t cap, int64_t least)
+        : Error(Status::work_buffer_too_small,
+                "the work buffer is capped at {} bytes, but this problem needs at least {}", cap,
+                least),
+          least(least) {}
+    int64_t least;
+};
+
 /// The plan that the cost model expects to be fastest among those that need at most
-/// `max_work_bytes`. Throws Status::work_buffer_too_small, naming the least size, if there is none.
+/// `max_work_bytes`. Throws OverCap if there is none.
 Plan plan_by_model(const Problem& given, const Target& target,
                    int64_t max_work_bytes = any_work_size);
 

@@ -261,6 +261,26 @@ TEST(Fusion, BadRequestsNameTheirCause) {
                         "counts[0] is 0"));
 }
 
+TEST(Fusion, ACapOnTheWorkBufferCountsTheFiltersSpectrum) {
+    const int64_t n = 1 << 20;
+    const Description description = new_description();
+    const auto estimate = [&](int64_t cap, int64_t& bytes) {
+        ok(solfft_description_set_max_work_bytes(description.get(), cap));
+        return solfft_estimate_work_bytes(&bytes, SOLFFT_REAL_CONVOLUTION, SOLFFT_SINGLE,
+                                          SOLFFT_OUT_OF_PLACE, 1, &n, 1, description.get());
+    };
+    int64_t bytes = 0;
+    for (const int64_t cap : {int64_t{0}, 5 * n}) { // without room for the spectrum, and with it
+        ASSERT_TRUE(refused(estimate(cap, bytes), fmt::format("capped at {} bytes", cap),
+                            SOLFFT_WORK_BUFFER_TOO_SMALL));
+        const std::string_view text = solfft_last_error();
+        const int64_t least = std::stoll(std::string(text.substr(text.rfind(' '))));
+        EXPECT_EQ(estimate(least - 1, bytes), SOLFFT_WORK_BUFFER_TOO_SMALL);
+        EXPECT_EQ(estimate(least, bytes), SOLFFT_SUCCESS);
+        EXPECT_EQ(bytes, least);
+    }
+}
+
 TEST(Fusion, ARunNeedsItsFilterAndKeepsItApartFromTheOutput) {
     const CPlan plan(convolution(Kind::complex_convolution, {4}));
     const OnDevice x(std::vector<float>(8));

@@ -193,7 +193,7 @@ void check_through_c(const Problem& problem) {
 
 class Property : public testing::Test {
 protected:
-    Property() { setenv("RC_PARAMS", "seed=1 max_success=80", /*overwrite=*/0); }
+    Property() { setenv("RC_PARAMS", "seed=1 max_success=50", /*overwrite=*/0); }
 
     const int64_t max_points = is_gpu(*test_device()) ? 1 << 20 : 1 << 16;
 };

@@ -7,7 +7,7 @@
 namespace solfft {
 
 /// Where an element, or one part of it, is in memory, if it is there at all.
-struct Place {
+struct Address {
     Condition present;
     Index offset;
     std::string is_image; ///< a test for its being stored as its conjugate, if it may be
@@ -17,33 +17,33 @@ struct Place {
 };
 
 /// Works out the addresses of a tile's elements.
-class PlaceFinder {
+class AddressFinder {
 public:
-    PlaceFinder(const Pass& pass, const Geometry& geometry, Code& code)
+    AddressFinder(const Pass& pass, const Geometry& geometry, Code& code)
         : pass_(pass), geometry_(geometry), code_(code) {}
 
     /// Each part is present in one of them at most. None if the bounds show it to be nowhere.
-    std::vector<Place> places(const Port& port, const Element& element, const Sweep& sweep,
+    std::vector<Address> find(const Port& port, const Element& element, const Sweep& sweep,
                               const TileState& state);
 
 private:
-    /// Folds the place, and returns the index of each axis of the fold.
+    /// Folds the address, and returns the index of each axis of the fold.
     std::vector<Index> fold(const Port& port, const Element& element, const TileState& state,
-                            Place& place);
+                            Address& address);
 
     const Pass& pass_;
     const Geometry& geometry_;
     Code& code_;
 };
 
-/// One place for each part, chosen as the kernel runs. A warp whose threads lie in different pieces
-/// then makes one access, where it would branch to make several.
-std::vector<Place> merged(const std::vector<Place>& places, Code& code);
+/// One address for each part, chosen as the kernel runs. A warp whose threads lie in different
+/// pieces then makes one access, where it would branch to make several.
+std::vector<Address> merged(const std::vector<Address>& addresses, Code& code);
 
-/// `value` times a place's weight.
-std::string weighted(const std::string& value, const Place& place);
+/// `value` times an address's weight.
+std::string weighted(const std::string& value, const Address& address);
 
 /// A user function's argument `at`.
-std::string element_argument(const Place& place, Code& code);
+std::string element_argument(const Address& address, Code& code);
 
 } // namespace solfft
