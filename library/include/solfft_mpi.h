@@ -131,7 +131,8 @@ solfft_mpi_description_set_may_overwrite_input(solfft_mpi_description* descripti
 
 /** A rank exchanges and transforms its box in slices of at most this size, or of one line or plane.
  * Larger slices take more memory and fewer messages. The default, 0, is a sixteenth of the rank's
- * share of the data, and at least 256 KiB. */
+ * share of the data, and at least 256 KiB. A plan gives up speed to keep a rank's arrays and
+ * buffers within three shares or 48 slices, whichever is more. */
 SOLFFT_API solfft_status solfft_mpi_description_set_slice_bytes(solfft_mpi_description* description,
                                                                 int64_t bytes);
 

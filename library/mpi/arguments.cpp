@@ -12,6 +12,15 @@ namespace {
 /// solfft's own limit, which leaves room in 64 bits to count bytes.
 constexpr double most_elements = 0x1p52;
 
+solfft_kind read_kind(solfft_kind kind) {
+    if (kind >= SOLFFT_C2C_FORWARD && kind <= SOLFFT_C2R) return kind;
+    if (kind < 0 || kind > SOLFFT_REAL_CORRELATION)
+        throw Error(Status::invalid_argument, "kind is {}, but it must be c2c, r2c or c2r",
+                    static_cast<int>(kind));
+    throw Error(Status::unsupported, "kind is {}, but over MPI it must be c2c, r2c or c2r",
+                kind <= SOLFFT_DST_IV ? "a DCT or DST" : "a convolution or correlation");
+}
+
 Box read_box(const solfft_mpi_box* given, const char* name, const Terms& terms, bool real) {
     non_null(given, name);
     const Index grid = terms.grid(real);
@@ -114,8 +123,7 @@ Request read_request(solfft_kind kind, solfft_precision precision, solfft_placem
                      const solfft_mpi_box* input, const solfft_mpi_box* output,
                      const solfft_mpi_description& description) {
     Terms terms = description.terms;
-    terms.kind =
-        meaning_of(kind, "kind", {SOLFFT_C2C_FORWARD, SOLFFT_C2C_BACKWARD, SOLFFT_R2C, SOLFFT_C2R});
+    terms.kind = read_kind(kind);
     if (!meaning_of(precision, "precision", {true, true, false, false}))
         throw Error(Status::unsupported,
                     "precision is a 16-bit format, but it must be single or double");

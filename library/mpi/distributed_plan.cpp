@@ -38,7 +38,7 @@ std::string explain_phase(const Job& job, const Phase& phase, int rank, int64_t 
                        phase.scatters ? ", scatter" : "", rounds, rounds == 1 ? "" : "s");
 }
 
-std::string explain_memory(const Route& route, Transport transport) {
+std::string explain_memory(const Job& job, const Route& route, Transport transport) {
     constexpr std::array homes = {"the input", "the output", "an array of the plan's"};
     constexpr std::array transports = {"the arrays as they lie", "device buffers",
                                        "copies on the host"};
@@ -46,6 +46,12 @@ std::string explain_memory(const Route& route, Transport transport) {
     if (route.phases.size() > 1)
         text =
             fmt::format("between phases the data is in {}\n", homes[static_cast<int>(route.home)]);
+    if (route.passes > 1)
+        text +=
+            fmt::format("the phases run in {} passes, each for a part of {}\n", route.passes,
+                        route.cut_axis == 0
+                            ? "the batch"
+                            : fmt::format("axis {}", route.cut_axis - axis_count + job.dimensions));
     if (route.exchanges() > 0)
         text += fmt::format("MPI is given {}\n", transports[static_cast<int>(transport)]);
     return text;
@@ -55,18 +61,42 @@ std::string explain_memory(const Route& route, Transport transport) {
 
 DistributedPlan::DistributedPlan(const Communicator& comm, const Job& job,
                                  const LocalOptions& options)
-    : comm_(comm), terms_(job), device_(options.device) {
-    const int rank = comm.rank();
-    const Route route = choose_route(job);
-    const Transport transport = options.transport.value_or(device_.transport());
-    facts_.exchanges = route.exchanges();
-    facts_.explanation = fmt::format("rank {} of {}, on {}\n", rank, comm.size(), device_.name());
-    for (size_t i = 0; i < route.phases.size(); ++i) {
-        Program& program = phases_.emplace_back(comm, device_, transport, job.precision);
-        const int64_t rounds = schedule_phase(job, route, i, rank, device_, transport, program);
-        facts_.explanation += explain_phase(job, route.phases[i], rank, rounds);
-    }
-    facts_.explanation += explain_memory(route, transport);
+    : comm_(comm), terms_(job) {
+    // Whether the fastest route fits depends on every rank's device and transport.
+    int fits = 0;
+    comm.together(Communicator::Task::slow, [&] {
+        device_.emplace(options.device);
+        schedule(job, Aim::speed, options, /*rehearsal=*/true);
+        fits = facts_.device_bytes + facts_.staging_bytes <= most_plan_bytes(job, comm.rank());
+    });
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &fits, 1, MPI_INT, MPI_MIN, comm.handle()),
+              "agree on a route");
+    comm.together(Communicator::Task::slow, [&] {
+        schedule(job, fits ? Aim::speed : Aim::memory, options, /*rehearsal=*/false);
+        middle_ = device_->allocate(middle_bytes_);
+        scratch_ = device_->allocate(facts_.device_bytes - middle_bytes_);
+        staging_.resize(facts_.staging_bytes);
+    });
+}
+
+void DistributedPlan::schedule(const Job& job, Aim aim, const LocalOptions& options,
+                               bool rehearsal) {
+    const int rank = comm_.rank();
+    const Route route = choose_route(job, aim);
+    const Transport transport = options.transport.value_or(device_->transport());
+    phases_.clear();
+    facts_ = {.exchanges = route.exchanges()};
+    facts_.explanation = fmt::format("rank {} of {}, on {}\n", rank, comm_.size(), device_->name());
+    std::vector<int64_t> rounds(route.phases.size());
+    for (int pass = 0; pass < route.passes; ++pass)
+        for (size_t i = 0; i < route.phases.size(); ++i) {
+            Program& program =
+                phases_.emplace_back(comm_, *device_, transport, job.precision, rehearsal);
+            rounds[i] += schedule_phase(job, route, i, pass, rank, *device_, transport, program);
+        }
+    for (size_t i = 0; i < route.phases.size(); ++i)
+        facts_.explanation += explain_phase(job, route.phases[i], rank, rounds[i]);
+    facts_.explanation += explain_memory(job, route, transport);
 
     without_gaps_ = true;
     const auto bytes_of = [&](const Spread& side) {
@@ -79,26 +109,23 @@ DistributedPlan::DistributedPlan(const Communicator& comm, const Job& job,
     if (job.in_place)
         facts_.input_bytes = facts_.output_bytes =
             std::max(facts_.input_bytes, facts_.output_bytes);
-    allocate(!job.in_place && without_gaps_ && route.home != Home::output);
+    size_buffers(!job.in_place && without_gaps_ && route.home != Home::output);
 }
 
-void DistributedPlan::allocate(bool output_is_idle_at_first) {
+void DistributedPlan::size_buffers(bool output_is_idle_at_first) {
     const int64_t first_scratch = total_bytes(phases_[0].sizes(), device_scratch);
     borrows_output_ =
         output_is_idle_at_first && first_scratch + buffer_alignment <= facts_.output_bytes;
-    int64_t middle = 0;
+    middle_bytes_ = 0;
     int64_t scratch = 0;
     for (const Program& phase : phases_) {
         const Sizes& sizes = phase.sizes();
-        middle = std::max(middle, sizes[middle_array]);
+        middle_bytes_ = std::max(middle_bytes_, sizes[middle_array]);
         facts_.staging_bytes = std::max(facts_.staging_bytes, total_bytes(sizes, host_scratch));
         if (&phase != &phases_.front() || !borrows_output_)
             scratch = std::max(scratch, total_bytes(sizes, device_scratch));
     }
-    facts_.device_bytes = middle + scratch;
-    middle_ = device_.allocate(middle);
-    scratch_ = device_.allocate(scratch);
-    staging_.resize(facts_.staging_bytes);
+    facts_.device_bytes = middle_bytes_ + scratch;
 }
 
 void DistributedPlan::check_arrays(const void* input, const void* output) const {
@@ -129,7 +156,7 @@ void DistributedPlan::check_arrays(const void* input, const void* output) const 
 void DistributedPlan::execute(const void* input, void* output, void* stream) {
     comm_.together(Communicator::Task::own, [&] {
         check_arrays(input, output);
-        check_solfft(solfft_synchronize(device_.handle(), stream));
+        check_solfft(solfft_synchronize(device_->handle(), stream));
     });
     Run run{.stream = stream};
     run.addresses[input_array] = static_cast<std::byte*>(const_cast<void*>(input));

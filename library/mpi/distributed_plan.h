@@ -1,7 +1,7 @@
 #pragma once
 
-#include "mpi/job.h"
 #include "mpi/program.h"
+#include "mpi/route.h"
 
 #include <optional>
 
@@ -16,7 +16,7 @@ struct LocalOptions {
 /// One rank's part of a transform.
 class DistributedPlan {
 public:
-    /// It sends no message. `comm` must outlive it.
+    /// Collective. `comm` must outlive it.
     DistributedPlan(const Communicator& comm, const Job& job, const LocalOptions& options);
     DistributedPlan(const DistributedPlan&) = delete;
     DistributedPlan& operator=(const DistributedPlan&) = delete;
@@ -33,15 +33,17 @@ public:
     const Facts& facts() const { return facts_; }
 
 private:
-    void allocate(bool output_is_idle_at_first);
+    void schedule(const Job& job, Aim aim, const LocalOptions& options, bool rehearsal);
+    void size_buffers(bool output_is_idle_at_first);
     void check_arrays(const void* input, const void* output) const;
 
     const Communicator& comm_;
     Terms terms_;
-    LocalDevice device_;
-    std::vector<Program> phases_;
+    std::optional<LocalDevice> device_;
+    std::vector<Program> phases_; ///< of one pass after another
     bool without_gaps_ = false;
     bool borrows_output_ = false; ///< as the scratch of the first phase
+    int64_t middle_bytes_ = 0;
     std::shared_ptr<void> middle_, scratch_;
     std::vector<std::byte> staging_;
     Facts facts_;

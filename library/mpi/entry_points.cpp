@@ -8,7 +8,7 @@ using namespace solfft::mpi;
 
 struct solfft_mpi_plan {
     std::unique_ptr<Communicator> comm;
-    std::unique_ptr<DistributedPlan> local;
+    std::optional<DistributedPlan> local;
 };
 
 namespace {
@@ -98,9 +98,7 @@ solfft_status solfft_mpi_plan_create(solfft_mpi_plan** plan, MPI_Comm comm, solf
         ranks.together(common, [&] { job.emplace(requests); });
         ranks.together(own, [&] { check_no_overlap(*job, ranks.rank()); });
         ranks.together(common, [&] { check_no_hole(*job); });
-        ranks.together(slow, [&] {
-            made->local = std::make_unique<DistributedPlan>(ranks, *job, given.local);
-        });
+        made->local.emplace(ranks, *job, given.local);
         *plan = made.release();
     });
 }

@@ -81,8 +81,7 @@ Job::Job(std::span<const Request> requests)
 }
 
 int64_t Job::share_bytes(int rank) const {
-    return std::max({volume(input.boxes[rank]) * element_bytes(input.real),
-                     volume(output.boxes[rank]) * element_bytes(output.real),
+    return std::max({box_bytes(input, rank), box_bytes(output, rank),
                      ceil_div(product(grid(false)), ranks()) * element_bytes(false)});
 }
 

@@ -50,6 +50,9 @@ struct Job : Terms {
     explicit Job(std::span<const Request> requests);
 
     int ranks() const { return static_cast<int>(input.boxes.size()); }
+    int64_t box_bytes(const Spread& side, int rank) const {
+        return volume(side.boxes[rank]) * element_bytes(side.real);
+    }
     /// The largest of a rank's input, its output and an even part of the complex grid.
     int64_t share_bytes(int rank) const;
 

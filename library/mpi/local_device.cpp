@@ -94,7 +94,9 @@ const solfft_plan* LocalDevice::plan(const LocalProblem& problem) {
 }
 
 int64_t LocalDevice::work_bytes(const LocalProblem& problem) const {
-    return ask<int64_t>(solfft_estimate_work_bytes, problem);
+    if (!estimates_.contains(problem))
+        estimates_[problem] = ask<int64_t>(solfft_estimate_work_bytes, problem);
+    return estimates_[problem];
 }
 
 } // namespace solfft::mpi

@@ -56,6 +56,7 @@ private:
     std::shared_ptr<solfft_device> device_;
     std::string name_;
     std::map<LocalProblem, std::shared_ptr<solfft_plan>> plans_;
+    mutable std::map<LocalProblem, int64_t> estimates_;
 };
 
 } // namespace solfft::mpi

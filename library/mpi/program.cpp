@@ -57,6 +57,12 @@ void Program::transform(const LocalProblem& problem, const View& from, const Vie
     wait(Activity::compute);
 }
 
+void Program::keep(const View& from, const View& to) {
+    const Box common = intersection(from.box, to.box);
+    copy(from.part(common), to.part(common));
+    wait(Activity::move);
+}
+
 void Program::exchange(const Party& from, const Party& to, const Order& order) {
     const std::vector<Pieces> out = stops(from.view, to.boxes, order, outbox, host_outbox);
     const std::vector<Pieces> in = stops(to.view, from.boxes, order, inbox, host_inbox);
@@ -169,9 +175,9 @@ void Program::copy(const View& from, const View& to) {
 
 void Program::launch(Activity activity, const LocalProblem& problem, const View& from,
                      const View& to) {
-    const solfft_plan* plan = device_.plan(problem);
-    int64_t work_bytes = 0;
-    check_solfft(solfft_plan_bytes(plan, SOLFFT_BUFFER_WORK, &work_bytes));
+    const solfft_plan* plan = rehearsal_ ? nullptr : device_.plan(problem);
+    int64_t work_bytes = rehearsal_ ? device_.work_bytes(problem) : 0;
+    if (plan) check_solfft(solfft_plan_bytes(plan, SOLFFT_BUFFER_WORK, &work_bytes));
     sizes_[local_work] = std::max(sizes_[local_work], work_bytes);
     use(from);
     use(to);

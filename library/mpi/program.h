@@ -31,10 +31,13 @@ struct Party {
 class Program {
 public:
     Program(const Communicator& comm, LocalDevice& device, Transport transport,
-            solfft_precision precision)
-        : comm_(comm), device_(device), transport_(transport), precision_(precision) {}
+            solfft_precision precision, bool rehearsal)
+        : comm_(comm), device_(device), transport_(transport), precision_(precision),
+          rehearsal_(rehearsal) {}
 
     void transform(const LocalProblem& problem, const View& from, const View& to);
+    /// Copies what the two boxes share.
+    void keep(const View& from, const View& to);
     /// Gives each rank what its box of `to` shares with the boxes of `from`. All ranks add this
     /// step, with the same `order` for the elements of a message.
     void exchange(const Party& from, const Party& to, const Order& order);
@@ -67,6 +70,7 @@ private:
     LocalDevice& device_;
     Transport transport_;
     solfft_precision precision_;
+    bool rehearsal_; ///< it compiles nothing and cannot run, but knows its sizes
     std::vector<Step> steps_;
     Sizes sizes_{};
 };

@@ -9,10 +9,16 @@ namespace {
 /// Below this, a slice saves no memory to speak of, and its messages are mostly latency.
 constexpr int64_t least_slice_bytes = 256 << 10;
 
-// A rank needs its own array, one between the phases and, at worst, six slices: before and after
-// the transform, packed each way, and staged each way. These limits keep that to three shares.
+// In place, a rank needs its own array, one between the phases and, at worst, six slices: before
+// and after the transform, packed each way, and staged each way. These limits keep that to three
+// shares. Out of place, Router::excess tells whether there is room for the array between phases.
+constexpr int64_t most_shares = 3, slices_held = 6;
 constexpr double most_shares_in_box = 1.25;
 constexpr int64_t least_slices_in_share = 8;
+/// Half the limit, which leaves room for the work buffers of the local plans.
+constexpr int64_t usual_slices_in_share = 2 * least_slices_in_share;
+/// Two are enough unless boxes are thin or too large.
+constexpr int most_passes = 4;
 
 /// Every way to deal `axes` out to phases. Those that begin with more and faster axes come first.
 std::vector<std::vector<Axes>> groupings(Axes axes) {
@@ -37,8 +43,8 @@ int64_t staying(const Distribution& from, const Distribution& to) {
 
 class Router {
 public:
-    explicit Router(const Job& job)
-        : job_(job), grid_(job.grid(false)), input_(complex_boxes(job.input)),
+    Router(const Job& job, Aim aim)
+        : job_(job), aim_(aim), grid_(job.grid(false)), input_(complex_boxes(job.input)),
           output_(complex_boxes(job.output)), apart_or_aligned_(!job.in_place || sides_coincide()) {
     }
 
@@ -47,8 +53,10 @@ public:
         for (const std::vector<Axes>& grouping : groupings(space_axes(job_.dimensions)))
             add_routes(grouping, routes);
         return *std::ranges::min_element(routes, {}, [&](const Route& route) {
-            return std::tuple(overload(route), route.exchanges(), route.home == Home::own_array,
-                              route.phases.size());
+            const Phase& first = route.phases.front();
+            return std::tuple(overload(route), excess(route), route.exchanges(),
+                              route.repeats(first) * first.axes.count(),
+                              route.home == Home::own_array, route.phases.size(), route.passes);
         });
     }
 
@@ -89,9 +97,29 @@ private:
             if (boxes.empty()) return;
             phases.push_back({axes, std::move(boxes)});
         }
-        if (phases.size() == 1 && apart_or_aligned_) routes.push_back(through({}, phases));
-        if (phases.size() >= 2) routes.push_back(through(phases[1].boxes, phases));
+        // A single phase may need a work buffer as large as the grid.
+        if (phases.size() == 1 && apart_or_aligned_ && aim_ == Aim::speed)
+            routes.push_back(through({}, phases));
+        if (phases.size() == 1) return;
+        const Route direct = through(phases[1].boxes, phases);
+        routes.push_back(direct);
         if (phases.size() == 2) routes.push_back(through(phases[0].boxes, phases));
+        if (excess(direct) > 1) add_leaner_routes(direct, routes);
+    }
+
+    /// They pay for less memory with exchanges back to the caller's arrays, or with passes.
+    void add_leaner_routes(const Route& direct, std::vector<Route>& routes) const {
+        for (const Distribution* given : {&output_, &input_})
+            if (!given->empty() && home_of(*given) != Home::own_array)
+                routes.push_back(through(*given, direct.phases));
+        for (int axis = 0; axis < axis_count; ++axis) {
+            if (!direct.phases.front().axes[axis] && space_axes(job_.dimensions)[axis]) continue;
+            for (int passes = 2; passes <= most_passes && passes <= grid_[axis]; ++passes) {
+                Route& route = routes.emplace_back(direct);
+                route.passes = passes;
+                route.cut_axis = axis;
+            }
+        }
     }
 
     Route through(const Distribution& middle, const std::vector<Phase>& phases) const {
@@ -163,17 +191,37 @@ private:
         for (const Phase& phase : route.phases) {
             if (phase.boxes != input_ && phase.boxes != output_)
                 worst = std::max(worst, overload(phase.boxes));
-            int64_t thinnest = 1;
-            for (int axis = 0; axis < axis_count; ++axis)
-                if (phase.axes[axis]) thinnest *= grid_[axis];
             for (int rank = 0; rank < job_.ranks() && (phase.gathers || phase.scatters); ++rank) {
                 const int64_t limit = std::max({job_.share_bytes(rank) / least_slices_in_share,
                                                 least_slice_bytes, job_.slice_bytes});
                 if (!is_empty(phase.boxes[rank]))
-                    worst = std::max(worst, bytes_of(thinnest) / limit);
+                    worst = std::max(worst, thinnest_slice_bytes(phase) / limit);
             }
         }
         return worst;
+    }
+
+    /// The same for all of a rank's memory, by a cautious estimate, where it has a third array.
+    double excess(const Route& route) const {
+        if (aim_ == Aim::speed || job_.in_place || route.home != Home::own_array) return 1;
+        const Distribution middle = route.middle_in(0);
+        double worst = 1;
+        for (int rank = 0; rank < job_.ranks(); ++rank) {
+            auto slice = static_cast<double>(slice_bytes(job_, rank));
+            for (const Phase& phase : route.phases)
+                if (phase.gathers || phase.scatters || route.repeats(phase) > 0)
+                    slice = std::max(slice, thinnest_slice_bytes(phase));
+            worst = std::max(worst, (bytes_of(volume(middle[rank])) + slices_held * slice) /
+                                        most_plan_bytes(job_, rank));
+        }
+        return worst;
+    }
+
+    double thinnest_slice_bytes(const Phase& phase) const {
+        int64_t elements = 1;
+        for (int axis = 0; axis < axis_count; ++axis)
+            if (phase.axes[axis]) elements *= grid_[axis];
+        return bytes_of(elements);
     }
 
     double bytes_of(int64_t elements) const {
@@ -181,6 +229,7 @@ private:
     }
 
     const Job& job_;
+    Aim aim_;
     Index grid_;
     Distribution input_, output_;
     bool apart_or_aligned_; ///< writing the output spoils no input that is still to be read
@@ -188,17 +237,40 @@ private:
 
 } // namespace
 
-int Route::exchanges() const {
-    return static_cast<int>(std::ranges::count_if(phases, &Phase::gathers) +
-                            std::ranges::count_if(phases, &Phase::scatters));
+Distribution Route::middle_in(int pass) const {
+    Index parts = {1, 1, 1, 1};
+    parts[cut_axis] = passes;
+    Distribution boxes;
+    for (const Box& whole : middle) {
+        Box& box = boxes.emplace_back(balanced_box(whole.length, parts, pass));
+        for (int axis = 0; axis < axis_count && !is_empty(box); ++axis)
+            box.start[axis] += whole.start[axis];
+    }
+    return boxes;
 }
 
-Route choose_route(const Job& job) { return Router(job).best(); }
+int Route::exchanges() const {
+    int count = 0;
+    for (const Phase& phase : phases)
+        count += (phase.gathers ? 1 + repeats(phase) : 0) + (phase.scatters ? 1 : 0);
+    return count;
+}
+
+Route choose_route(const Job& job, Aim aim) { return Router(job, aim).best(); }
+
+double most_plan_bytes(const Job& job, int rank) {
+    const Index grid = job.grid(false);
+    const int64_t line = *std::max_element(grid.begin() + 1, grid.end()) * job.element_bytes(false);
+    const double slice = std::max(slice_bytes(job, rank), line);
+    const int64_t input = job.box_bytes(job.input, rank);
+    const int64_t output = job.box_bytes(job.output, rank);
+    return most_shares * std::max<double>(job.share_bytes(rank), usual_slices_in_share * slice) -
+           (job.in_place ? std::max(input, output) : input + output);
+}
 
 int64_t slice_bytes(const Job& job, int rank) {
     if (job.slice_bytes > 0) return job.slice_bytes;
-    // Half the limit, which leaves room for the work buffers of the local plans.
-    return std::max(least_slice_bytes, job.share_bytes(rank) / (2 * least_slices_in_share));
+    return std::max(least_slice_bytes, job.share_bytes(rank) / usual_slices_in_share);
 }
 
 } // namespace solfft::mpi

@@ -65,7 +65,7 @@ TEST(MpiErrors, OneRanksBadArgumentFailsOnAll) {
     expect_refusal("rank {}: plan is null", [](Call& c) { c.result = nullptr; });
     expect_refusal("rank {}: lengths is null", [](Call& c) { c.given_lengths = nullptr; });
     expect_refusal("rank {}: input is null", [](Call& c) { c.given_input = nullptr; });
-    expect_refusal("rank {}: kind is 9", [](Call& c) { c.kind = static_cast<solfft_kind>(9); });
+    expect_refusal("rank {}: kind is 99", [](Call& c) { c.kind = static_cast<solfft_kind>(99); });
     expect_refusal("rank {}: dimensions is 4", [](Call& c) { c.dimensions = 4; });
     expect_refusal("rank {}: batch is 0", [](Call& c) { c.batch = 0; });
     expect_refusal("rank {}: the length of axis 1 is 0", [](Call& c) { c.lengths[1] = 0; });
@@ -87,6 +87,15 @@ TEST(MpiErrors, OneRanksBadArgumentFailsOnAll) {
     expect_refusal("input stride of axis 1 is -1", strides({12, -1}));
     expect_refusal("limit of 2^52", strides({INT64_MAX, 1}));
     expect_refusal("the description's layout has 3", strides({12, 1, 1}));
+}
+
+TEST(MpiErrors, KindsThatNeedOneDeviceAreUnsupported) {
+    for (int kind = SOLFFT_DCT_I; kind <= SOLFFT_REAL_CORRELATION; ++kind)
+        expect_refusal(
+            fmt::format("rank {{}}: kind is a {}, but over MPI it must be c2c, r2c or c2r",
+                        kind < SOLFFT_COMPLEX_CONVOLUTION ? "DCT or DST"
+                                                          : "convolution or correlation"),
+            [&](Call& c) { c.kind = static_cast<solfft_kind>(kind); }, SOLFFT_UNSUPPORTED);
 }
 
 TEST(MpiErrors, AHoleIsLocated) {

@@ -83,6 +83,47 @@ TEST(MpiOn1Route, TakesTheFewestExchanges) {
     }
 }
 
+TEST(MpiOn1Route, PaysForMemoryOnlyWhereAThirdArrayWouldNotFit) {
+    const Axes xy = x_axis | y_axis, yz = y_axis | z_axis, xyz = xy | z_axis;
+    using Cost = std::pair<int, int>; // exchanges and passes
+    const solfft_kind c2c = SOLFFT_C2C_FORWARD, c2r = SOLFFT_C2R;
+    for (const auto& [kind, ranks, input, output, keeping, overwriting, fastest] :
+         std::initializer_list<std::tuple<solfft_kind, int, Axes, Axes, Cost, Cost, int>>{
+             {c2c, 8, x_axis, y_axis, {1, 1}, {1, 1}, 1},
+             {c2c, 8, x_axis, x_axis, {2, 1}, {2, 1}, 2},
+             {c2c, 8, xy, yz, {2, 1}, {2, 1}, 2},
+             {c2c, 8, xy, xy, {2, 1}, {2, 1}, 2},
+             {c2c, 8, x_axis, xyz, {2, 2}, {2, 1}, 2},
+             {c2c, 8, xyz, xyz, {4, 1}, {4, 1}, 3},
+             {c2c, 512, xy, yz, {2, 2}, {2, 2}, 2},
+             {c2c, 512, xy, xy, {3, 2}, {3, 2}, 3},
+             {c2c, 512, xyz, xyz, {5, 2}, {5, 2}, 4},
+             {c2r, 8, y_axis, x_axis, {1, 2}, {1, 1}, 1},
+             {c2r, 8, x_axis, x_axis, {2, 2}, {2, 1}, 2},
+             {c2r, 8, yz, xy, {2, 2}, {2, 1}, 2},
+             {c2r, 8, xy, xy, {3, 2}, {2, 1}, 2},
+             {c2r, 8, xyz, xyz, {4, 2}, {4, 1}, 3},
+             {c2r, 512, yz, xy, {2, 2}, {2, 2}, 2},
+             {c2r, 512, xy, xy, {4, 2}, {4, 2}, 3},
+             {c2r, 512, xyz, xyz, {5, 2}, {5, 2}, 4},
+         }) {
+        SCOPED_TRACE(fmt::format("kind {}, {} ranks, {} to {}", static_cast<int>(kind), ranks,
+                                 input.to_string(), output.to_string()));
+        Job job =
+            balanced_job({.kind = kind, .lengths = {1, 1024, 1024, 1024}}, ranks, input, output);
+        const auto cost = [&] {
+            const Route route = choose_route(job, Aim::memory);
+            return Cost(route.exchanges(), route.passes);
+        };
+        EXPECT_EQ(cost(), keeping);
+        job.may_overwrite_input = true;
+        EXPECT_EQ(cost(), overwriting);
+        job.may_overwrite_input = false;
+        job.slice_bytes = job.share_bytes(0) / 8;
+        EXPECT_EQ(cost(), Cost(fastest, 1));
+    }
+}
+
 TEST(MpiOn1Route, PencilsExchangeWithinRowsAndColumnsOfRanks) {
     const Job job =
         balanced_job({.lengths = {1, 256, 256, 256}}, 1024, x_axis | y_axis, y_axis | z_axis);

@@ -40,6 +40,16 @@ solfft_status solfft_plan_create(solfft_plan** plan, solfft_kind kind, solfft_pr
                                       description);
 }
 
+solfft_status solfft_estimate_work_bytes(int64_t* bytes, solfft_kind kind,
+                                         solfft_precision precision, solfft_placement placement,
+                                         int rank, const int64_t* lengths, int64_t batch,
+                                         const solfft_description* description) {
+    const solfft_status status = REAL(solfft_estimate_work_bytes)(
+        bytes, kind, precision, placement, rank, lengths, batch, description);
+    *bytes += spies().extra_estimated_bytes;
+    return status;
+}
+
 solfft_status solfft_plan_bytes(const solfft_plan* plan, solfft_buffer buffer, int64_t* bytes) {
     if (!spies().compile_nothing) return REAL(solfft_plan_bytes)(plan, buffer, bytes);
     *bytes = *reinterpret_cast<const int64_t*>(plan);

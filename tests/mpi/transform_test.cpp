@@ -1,7 +1,7 @@
 #include "mpi/world.h"
 
 #include <fmt/ranges.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -37,9 +37,10 @@ void lay_out_with_gaps(Placement& side, const std::vector<int>& order, int64_t b
     }
 }
 
-/// Afterwards, spies() has seen one run and nothing else.
-Memory expect_right(const TrialSetup& setup) {
-    spies() = {};
+/// Afterwards, spies() has seen one run and nothing else. The plan's explanation must hold `words`.
+Memory expect_right(const TrialSetup& setup, const std::string& words = "",
+                    int64_t extra_estimated_bytes = 0) {
+    spies() = {.extra_estimated_bytes = extra_estimated_bytes};
     Trial trial(world(), setup);
     const Memory memory = trial.memory();
     // Each of the trial's own arrays has two margins.
@@ -47,6 +48,7 @@ Memory expect_right(const TrialSetup& setup) {
               memory.arrays + memory.device + (setup.problem.in_place ? 512 : 1024));
     const char* explanation = nullptr;
     check_call(solfft_mpi_plan_explain(trial.plan(), &explanation));
+    EXPECT_THAT(explanation, testing::HasSubstr(words));
     // On a GPU, staging copies do not wait for this stream by themselves.
     void* stream = nullptr;
     check_solfft(solfft_stream_create(trial.device(), &stream));
@@ -101,6 +103,53 @@ TEST(MpiOn2, StagesCutRealRowsInRounds) {
     EXPECT_GT(expect_right(setup).staging, 0);
     EXPECT_EQ(spies().staged_bytes, spies().sent_bytes);
     EXPECT_EQ(spies().scattered_messages, 0);
+}
+
+// Small slices hold even a small grid to three shares.
+
+TEST(MpiOn2, TwoPassesHalveTheSpectrumAndSendNoMore) {
+    TrialSetup setup = setup_of({.kind = Kind::c2r}, {8, 16, 15}, {slab, 1}, {slab, 0});
+    setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
+    setup.slice_bytes = 128;
+    EXPECT_LE(expect_right(setup, "2 passes, each for a part of axis 0").shares(), 3);
+    EXPECT_EQ(spies().sent_bytes, 4 * 8 * 8 * 8);
+}
+
+TEST(MpiOn2, AThirdArrayThatJustFitsNeedsNoPasses) {
+    TrialSetup setup = setup_of({.kind = Kind::c2r}, {256, 256, 256}, {slab, 1}, {slab, 0});
+    setup.device = "cpu";
+    spies() = {.compile_nothing = true};
+    const Memory memory = Trial(world(), setup).memory();
+    EXPECT_EQ(memory.device, memory.share);
+    EXPECT_LE(memory.shares(), 3);
+    spies() = {};
+}
+
+TEST(MpiOn2, PassesOverABatchRepeatNothing) {
+    TrialSetup setup = setup_of({.kind = Kind::c2r}, {8, 7}, {slab, 0}, {slab, 0}, 16);
+    setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
+    setup.slice_bytes = 128;
+    EXPECT_LE(expect_right(setup, "2 passes, each for a part of the batch").shares(), 3);
+}
+
+TEST(MpiOn2, ALoneRankTakesPassesWithoutMessages) {
+    TrialSetup setup = setup_of({.kind = Kind::c2r}, {20, 38}, {slab}, {slab});
+    setup.input.box = is_last_rank() ? solfft_mpi_box{.length = {20, 20}} : solfft_mpi_box{};
+    setup.output.box = is_last_rank() ? solfft_mpi_box{.length = {20, 38}} : solfft_mpi_box{};
+    setup.slice_bytes = 160;
+    expect_right(setup, "2 passes", 1 << 20);
+    EXPECT_EQ(spies().collectives, 0);
+}
+
+TEST(MpiOn2, PlanesThatNeedMuchWorkGoAxisByAxis) {
+    const TrialSetup forward =
+        setup_of({.kind = Kind::r2c, .scale = 0.5}, {2, 4, 6}, {slab, 0}, {slab, 1});
+    const TrialSetup backward =
+        setup_of({.kind = Kind::c2r, .scale = 0.5}, {2, 4, 6}, {slab, 1}, {slab, 0});
+    for (const TrialSetup& setup : {forward, backward}) {
+        expect_right(setup, "axes 1 2", 1 << 30);
+        EXPECT_GE(spies().launches, 3); // on a GPU, copies come on top
+    }
 }
 
 TEST(MpiOn3, BatchesWithGapsInAnyOrderAndAScale) {
@@ -163,11 +212,20 @@ TEST(MpiTransform, MemoryStaysWithinThreeShares) {
                 setup.device = "cpu";
                 setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
                 const Memory memory = Trial(world(), setup).memory();
-                // Only c2r has no room for the spectrum in its output, and needs a third array.
-                const bool keeps_input = kind == Kind::c2r && !in_place;
-                EXPECT_LE(memory.shares(), keeps_input ? 3.25 : 3);
-                EXPECT_LE(memory.device + memory.staging, 2 * memory.share);
+                EXPECT_LE(memory.shares(), 3);
             }
+    spies() = {};
+}
+
+TEST(MpiOn2, LargePlanesOfAwkwardLengthsStayWithinThreeShares) {
+    spies() = {.compile_nothing = true};
+    for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r})
+        for (const int64_t planes : {1, 8}) {
+            TrialSetup setup =
+                setup_of({.kind = kind}, {planes * world().size(), 4306, 433}, {slab}, {slab});
+            setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
+            EXPECT_LE(Trial(world(), setup).memory().shares(), 3) << planes << " planes";
+        }
     spies() = {};
 }
 
@@ -208,7 +266,7 @@ private:
     std::mt19937 engine_;
 };
 
-TrialSetup random_setup(Dice dice, int64_t longest_in_2d, int64_t longest_in_3d) {
+TrialSetup random_setup(Dice dice, int64_t longest_in_2d, int64_t longest_in_3d, int64_t gap) {
     std::vector<int64_t> lengths(2 + dice.below(2));
     const int dimensions = static_cast<int>(lengths.size());
     for (int64_t& n : lengths)
@@ -230,8 +288,7 @@ TrialSetup random_setup(Dice dice, int64_t longest_in_2d, int64_t longest_in_3d)
         Placement& placement = side == Side::input ? setup.input : setup.output;
         if (dice.below(3) == 0) placement.box = dice.box(grid_of(setup.problem, side));
         if (dice.below(3) == 0)
-            lay_out_with_gaps(placement, dice.shuffled(-1, dimensions + 1), batch,
-                              world().rank() % 3);
+            lay_out_with_gaps(placement, dice.shuffled(-1, dimensions + 1), batch, gap);
     }
     setup.slice_bytes = dice.one_of({0, 1, 1000});
     if ((dice.below(3) + world().rank()) % 3 == 0) setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
@@ -243,17 +300,18 @@ int sweep_cases() {
     return count ? std::stoi(count) : 2;
 }
 
-TEST(MpiTransform, RandomPlansTakeAtMostTwoShares) {
+TEST(MpiTransform, RandomPlansStayWithinThreeShares) {
     spies() = {.compile_nothing = true};
     for (int i = 0; i < sweep_cases(); ++i) {
-        TrialSetup setup = random_setup(Dice(1000 * world().size() + i), 5000, 300);
+        TrialSetup setup = random_setup(Dice(1000 * world().size() + i), 5000, 300, 0);
         setup.transport = SOLFFT_MPI_TRANSPORT_STAGED;
         setup.slice_bytes = 0;
         const Trial trial(world(), setup);
         const Memory memory = trial.memory();
         const char* explanation = nullptr;
         check_call(solfft_mpi_plan_explain(trial.plan(), &explanation));
-        EXPECT_LE(memory.device + memory.staging, 2 * std::max<int64_t>(memory.share, 4 << 20))
+        EXPECT_LE(memory.arrays + memory.device + memory.staging,
+                  3 * std::max<int64_t>(memory.share, 4 << 20))
             << "case " << i << ": " << explanation;
     }
     spies() = {};
@@ -261,7 +319,8 @@ TEST(MpiTransform, RandomPlansTakeAtMostTwoShares) {
 
 TEST(MpiTransform, RandomSweep) {
     for (int i = 0; i < sweep_cases(); ++i) {
-        const TrialSetup setup = random_setup(Dice(1000 * world().size() + i), 18, 18);
+        const TrialSetup setup =
+            random_setup(Dice(1000 * world().size() + i), 18, 18, world().rank() % 3);
         SCOPED_TRACE(fmt::format("case {}, input {}", i, grid_of(setup.problem, Side::input)));
         expect_right(setup);
     }
