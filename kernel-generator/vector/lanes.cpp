@@ -17,13 +17,13 @@ LanePort meet(const Port& port, const std::vector<int64_t>& lengths,
     const LanePort staged{can_stage ? Access::staged : Access::direct, lanes.dim};
     const double joining =
         port.imaginary == Imaginary::offset && port.imaginary_offset == 1 ? 0 : 1;
-    if (lanes.count == 1 || (is_contiguous(port, lanes.dim) && !port.function)) {
-        const bool folds = crosses_fold(port, lanes.dim);
-        lanes.moves += joining + (folds ? staging_moves + 4 : 0);
-        return folds ? staged : LanePort{Access::direct, lanes.dim};
+    if (lanes.count == 1 || is_contiguous(port, lanes.dim)) {
+        const bool is_long = crosses_fold(port, lanes.dim) || port.function;
+        lanes.moves += joining + (is_long ? staging_moves + 4 : 0);
+        return is_long ? staged : LanePort{Access::direct, lanes.dim};
     }
     for (int dim = 0; dim < std::ssize(lengths); ++dim)
-        if (transformed[dim] && is_contiguous(port, dim) && !port.fold && !port.function) {
+        if (transformed[dim] && is_contiguous(port, dim) && !port.fold) {
             // Shuffles have one port of the two that arithmetic has.
             lanes.moves += (staging_moves + joining + 2 * std::log2(lanes.count)) *
                            static_cast<double>(round_up(lengths[dim], lanes.count)) /

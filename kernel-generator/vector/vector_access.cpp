@@ -126,21 +126,35 @@ void VectorAccess::for_stretches(const Port& port, const Run& run, const Move& m
     }
 }
 
+void VectorAccess::call_function(const Port& port, const std::string& value,
+                                 const Address& address) {
+    const std::string at = element_argument(address, code_);
+    const std::string scalar =
+        fmt::format("{}.v[2 * lane{}]", value, address.part == Part::imaginary ? " + 1" : "");
+    const std::string lane =
+        fmt::format("{}, lane, {}", value, address.is_image.empty() ? "false" : address.is_image);
+    if (&port == &pass_.store)
+        code_.line("user::write(out, {}, {}, b.store_user);", at,
+                   is_real_array(port) ? weighted(scalar, address)
+                                       : fmt::format("lane_of({})", lane));
+    else if (is_real_array(port))
+        code_.line("{} = user::read<real>(in, {}, b.load_user){};", scalar, at, address.weight);
+    else
+        code_.line("set_lane({}, user::read<Entry>(in, {}, b.load_user));", lane, at);
+}
+
 bool VectorAccess::load(const Port& port, const Run& run) {
     const std::string& value = run.first.value;
     bool loads = false;
     code_.line("{} = {{}};", value);
     for_stretches(port, run, [&](const Stretch& stretch) {
         const Address& from = stretch.address;
-        const std::string loaded =
-            port.function
-                ? fmt::format("in_lane(lane, user::read<{}>(in, {}, b.load_user))",
-                              is_real_array(port) ? "real" : "Entry", element_argument(from, code_))
-                : fmt::format("load{})", method(port, stretch));
         const bool adds = stretch.is_alone || (loads && !port.windows.empty());
+        loads = true;
+        if (port.function) return call_function(port, value, from);
+        const std::string loaded = fmt::format("load{})", method(port, stretch));
         code_.line("{} = {}{};", value, adds ? value + " + " : "",
                    with_image(with_part(loaded, from), from, stretch.reversed));
-        loads = true;
     });
     return loads;
 }
@@ -161,12 +175,9 @@ void VectorAccess::store(const Run& run) {
     const Port& port = pass_.store;
     for_stretches(port, run, [&](const Stretch& stretch) {
         const Address& to = stretch.address;
+        if (port.function) return call_function(port, run.first.value, to);
         const std::string value = with_part(with_image(run.first.value, to, stretch.reversed), to);
-        if (port.function)
-            code_.line("user::write(out, {}, of_lane(lane, {}){}, b.store_user);",
-                       element_argument(to, code_), value, is_real_array(port) ? ".x" : "");
-        else
-            code_.line("store{}, {});", method(port, stretch), value);
+        code_.line("store{}, {});", method(port, stretch), value);
     });
 }
 

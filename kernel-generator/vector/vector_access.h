@@ -47,6 +47,7 @@ private:
     std::vector<Address> addresses_by_lane(const Port& port, const Run& run);
     void one_by_one(const Port& port, const Run& run, const Index& count, const Move& move);
     void across_fold(const Port& port, const Run& run, const Index& count, const Move& move);
+    void call_function(const Port& port, const std::string& value, const Address& address);
     std::string method(const Port& port, const Stretch& stretch);
 
     const Pass& pass_;

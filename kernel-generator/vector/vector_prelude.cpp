@@ -137,9 +137,9 @@ template <bool complex, class T> DEVICE void store_each(T* x, T* y, long long st
         if (complex) narrow(y[i * step], a.v[2 * i + 1]);
     }
 }
-DEVICE cplx in_lane(int lane, Entry a) { return between<Vector>(2 * lane, 2 * lane + 2) ? spread(a.x, a.y) : Vector{}; }
-DEVICE cplx in_lane(int lane, real a) { return in_lane(lane, Entry{a, 0}); }
-DEVICE Entry of_lane(int lane, cplx a) { return {a.v[2 * lane], a.v[2 * lane + 1]}; }
+// One lane, which memory may hold as its conjugate.
+DEVICE void set_lane(cplx& a, int lane, bool flip, Entry z) { a.v[2 * lane] = z.x, a.v[2 * lane + 1] = flip ? -z.y : z.y; }
+DEVICE Entry lane_of(const cplx& a, int lane, bool flip) { return {a.v[2 * lane], flip ? -a.v[2 * lane + 1] : a.v[2 * lane + 1]}; }
 )";
 
 template <class Item>
