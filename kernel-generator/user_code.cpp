@@ -27,14 +27,15 @@ __device__ void write(void* output, element at, Complex value, void* user) {
 }
 )";
 
-/// Each source has its own namespace, so that their helpers cannot clash.
+/// Each source has its own namespace, so that their helpers cannot clash. The empty one after it
+/// makes a missing brace an error there, and not somewhere in the kernel.
 std::string with_caller(std::string_view source, std::string_view space, std::string_view name,
                         std::string_view caller) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (source.starts_with(byte_order_mark)) source.remove_prefix(byte_order_mark.size());
-    return fmt::format(
-        "namespace {0} {{\n#line 1 \"{1}\"\n{2}\n\n#line 1 \"call of the {1}\"\n}}\n{3}", space,
-        name, source, caller);
+    return fmt::format("namespace {0} {{\n#line 1 \"{1}\"\n{2}\n\n"
+                       "#line 1 \"after the {1}\"\nnamespace a_brace_is_still_open {{}}\n}}\n{3}",
+                       space, name, source, caller);
 }
 
 } // namespace

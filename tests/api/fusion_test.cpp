@@ -215,9 +215,13 @@ TEST(Fusion, ACompileErrorComesBackWithTheCompilersMessage) {
     EXPECT_THAT(solfft_last_error(), testing::ContainsRegex("store function[:(]2.*mispelt"));
 
     problem.store_function.clear();
-    problem.load_function = "__device__ real load(const void*, element, void*) { return 0; }";
-    EXPECT_TRUE(refused(create_plan(&plan, problem, description_of(problem).get()),
-                        "the load function does not compile", SOLFFT_COMPILE_FAILED));
+    for (const char* source :
+         {"__device__ real load(const void*, element, void*) { return 0; }",
+          "__device__ complex load(const void*, element, void*) { return {};"}) {
+        problem.load_function = source;
+        EXPECT_TRUE(refused(create_plan(&plan, problem, description_of(problem).get()),
+                            "the load function does not compile", SOLFFT_COMPILE_FAILED));
+    }
 }
 
 TEST(Fusion, BadRequestsNameTheirCause) {
