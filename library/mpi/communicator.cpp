@@ -1,5 +1,7 @@
 #include "mpi/communicator.h"
 
+#include "support/cause.h"
+
 #include <unistd.h>
 
 #include <cstdio>
@@ -39,22 +41,10 @@ std::pair<int, int> place_in(MPI_Comm comm) {
 }
 
 Failure Failure::current() noexcept {
-    const auto make = [](Status status, const char* text) {
-        Failure failure{status};
-        std::snprintf(failure.text.data(), failure.text.size(), "%s", text);
-        return failure;
-    };
-    try {
-        throw;
-    } catch (const Error& error) {
-        return make(error.status(), error.what());
-    } catch (const std::bad_alloc&) {
-        return make(Status::out_of_memory, "the host is out of memory");
-    } catch (const std::exception& error) {
-        return make(Status::internal_error, error.what());
-    } catch (...) {
-        return make(Status::internal_error, "an exception of unknown type");
-    }
+    const auto [status, text] = current_cause();
+    Failure failure{status};
+    std::snprintf(failure.text.data(), failure.text.size(), "%s", text);
+    return failure;
 }
 
 Communicator::Communicator(MPI_Comm comm) {
