@@ -130,6 +130,21 @@ std::vector<Address> merged(const std::vector<Address>& addresses, Code& code) {
     return result;
 }
 
+std::optional<std::array<Address, 2>> as_neighbours(const std::vector<Address>& parts) {
+    if (parts.size() != 2) return std::nullopt;
+    const auto is_even = [](const Index::Term& term) { return term.factor % 2 == 0; };
+    for (const int first : {0, 1}) {
+        const Address& lower = parts[first];
+        const Address& upper = parts[1 - first];
+        const Index gap = upper.offset - lower.offset;
+        if (gap.terms().empty() && gap.constant() == 1 && lower.offset.constant() % 2 == 0 &&
+            std::ranges::all_of(lower.offset.terms(), is_even) && lower.present.always() &&
+            upper.present.always())
+            return std::array{lower, upper};
+    }
+    return std::nullopt;
+}
+
 std::string weighted(const std::string& value, const Address& address) {
     return address.weight.empty() ? value : fmt::format("({}{})", value, address.weight);
 }

@@ -47,22 +47,20 @@ Index Code::let_index(const std::string& expression, int64_t high) {
     return Index::named(let(high > INT32_MAX ? "long long" : "int", "i", expression), high);
 }
 
-Index Code::product(const Index& a, const Index& b) {
-    if (a.terms().empty()) return b * a.constant();
-    if (b.terms().empty()) return a * b.constant();
-    const int64_t high = a.high() * b.high();
-    const std::string left = text(a);
-    return let_index(fmt::format("{}({}) * ({})", high > INT32_MAX ? "1LL * " : "", left, text(b)),
-                     high);
-}
-
 std::string Code::name_of(const Symbol& symbol) {
-    if (symbol.divisor == 0) return symbol.identity;
-    const bool wide = symbol.numerator.is_wide();
+    if (const auto* product = std::get_if<Symbol::Product>(&symbol.value)) {
+        const bool wide = symbol.high > INT32_MAX;
+        const std::string left = text(product->a);
+        return let(wide ? "long long" : "int", "i",
+                   fmt::format("{}({}) * ({})", wide ? "1LL * " : "", left, text(product->b)));
+    }
+    const auto* quotient = std::get_if<Symbol::Quotient>(&symbol.value);
+    if (quotient == nullptr) return symbol.identity;
+    const bool wide = quotient->numerator.is_wide();
     // Unsigned, to spare the correction that rounds a negative quotient towards zero.
     return let(wide ? "long long" : "int", "q",
-               fmt::format("{}({}) / {}", wide ? "size64" : "unsigned", text(symbol.numerator),
-                           symbol.divisor));
+               fmt::format("{}({}) / {}", wide ? "size64" : "unsigned", text(quotient->numerator),
+                           quotient->divisor));
 }
 
 std::string Code::sum_of_terms(const Index& index) {

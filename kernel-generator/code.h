@@ -41,7 +41,6 @@ public:
     std::string let(std::string_view type, std::string_view prefix, const std::string& expression);
     /// An index whose value is any expression, between 0 and `high`.
     Index let_index(const std::string& expression, int64_t high);
-    Index product(const Index& a, const Index& b);
 
     /// "name + constant". Elements that differ only by a constant share the name, and the constant
     /// becomes an instruction's immediate offset.

@@ -9,6 +9,10 @@ std::string_view member_for(const Address& address, const Port& port) {
     return address.part == Part::real || (port.function && is_real_array(port)) ? ".x" : "";
 }
 
+bool moves_pairs(const Port& port, std::string_view method) {
+    return !port.function && method != "_parts";
+}
+
 } // namespace
 
 std::string_view scalar_type(Precision precision, Unit& unit) {
@@ -25,8 +29,8 @@ GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Geometr
 }
 
 /// Runs `body` for the best method, and again under a branch if the pointer may be too odd for it.
-void GlobalAccess::with_methods(const Port& port, const std::vector<int64_t>& lengths,
-                                const std::string& base, const std::function<void(Method)>& body) {
+void GlobalAccess::with_methods(const Port& port, bool in_pairs, const std::string& base,
+                                const std::function<void(Method)>& body) {
     if (port.function) {
         // A function that is called for two neighbours can move both at once, if it knows this.
         if (!is_real_array(port) || port.imaginary_offset != 1 ||
@@ -39,19 +43,28 @@ void GlobalAccess::with_methods(const Port& port, const std::vector<int64_t>& le
         return code_.block("else", [&] { body(""); });
     }
     if (port.imaginary == Imaginary::absent) return body("_real");
-    if (!holds_pairs(port, lengths)) return body("_parts");
+    if (!in_pairs) return body("_parts");
 
     const bool is_real = port.precision == pass_.arithmetic();
     if (is_real && tuning_.buffer_instructions) {
         unit_.need(Helper::buffer_access);
         return body("_buffer"); // which asks only for the alignment of a word
     }
-    const bool once = is_real && tuning_.streaming && !port.read_soon;
+    // Each cache line of an interleaved row is touched twice.
+    const bool once = is_real && tuning_.streaming && !port.read_soon && !is_interleaved(port);
     if (once) unit_.need(Helper::streaming_access);
     const Method wide = once ? "_once" : "";
     if (port.aligned) return body(wide);
     code_.block(fmt::format("if (is_aligned({}))", base), [&] { body(wide); });
     code_.block("else", [&] { body("_unaligned"); });
+}
+
+bool GlobalAccess::has_pairs(const Port& port, const Round& round, const Sweep& sweep,
+                             const TileState& state) {
+    if (!is_interleaved(port)) return holds_pairs(port, state.lengths);
+    return std::ranges::any_of(round.elements, [&](const Element& element) {
+        return as_neighbours(finder_.find(port, element, sweep, state)).has_value();
+    });
 }
 
 std::string GlobalAccess::arguments(const Port& port, Method method, const std::string& base,
@@ -79,44 +92,42 @@ void GlobalAccess::load(const std::string& value, const Address& from, Method me
     code_.line("{}{}{} = {};", code_.prefix(from.present), value, member, weighted(loaded, from));
 }
 
-/// A function's other loads take registers too, so not all of the input can be in flight at once.
-/// The later loads then wait for the cache, and not for memory a second time.
-void GlobalAccess::prefetch_for_function(const Sweep& sweep, std::span<const Round> rounds) {
-    const auto& function = pass_.load.function;
-    if (!function || function->element_bytes == 0) return;
-    unit_.need(Helper::prefetch);
-    for (const Round& round : rounds)
-        code_.when(round.active, [&] {
-            for (const Element& element : round.elements)
-                for (const Address& from : finder_.find(pass_.load, element, sweep, sweep.before)) {
-                    if (from.part == Part::imaginary && pass_.load.imaginary_offset == 1) continue;
-                    const std::string at =
-                        code_.text(from.for_function[0] * function->element_bytes);
-                    code_.line("{}prefetch((const char*)in + {});", code_.prefix(from.present), at);
-                }
-        });
+void GlobalAccess::load(Element& element, const std::vector<Address>& parts, Method method) {
+    const Port& port = pass_.load;
+    const std::string& value = element.value;
+    if (const auto neighbours = as_neighbours(parts); neighbours && moves_pairs(port, method)) {
+        const auto& [lower, upper] = *neighbours;
+        const std::string pair = code_.let(
+            "cplx", "pair",
+            fmt::format("load{}({})", method, arguments(port, method, "in", lower.offset)));
+        return code_.line("{0}{1} = {2}, {0}{3} = {4};", value, member_for(lower, port),
+                          weighted(pair + ".x", lower), member_for(upper, port),
+                          weighted(pair + ".y", upper));
+    }
+    element.is_zero = parts.empty();
+    if (parts.empty() || !parts[0].present.always() || !member_for(parts[0], port).empty())
+        code_.line("{} = {{}};", value);
+    for (const Address& from : parts)
+        load(value, from, method);
 }
 
 void GlobalAccess::load(const Sweep& sweep, std::span<Round> rounds) {
     const auto addresses = [&](const Element& element) {
         return finder_.find(pass_.load, element, sweep, sweep.before);
     };
-    const auto load_element = [&](Element& element, Method method) {
-        const std::vector<Address> all = merged(addresses(element), code_);
-        element.is_zero = all.empty();
-        if (all.empty() || !all[0].present.always() || !member_for(all[0], pass_.load).empty())
-            code_.line("{} = {{}};", element.value);
-        for (const Address& from : all)
-            load(element.value, from, method);
+    const auto load_round = [&](std::vector<Element>& elements, Method method) {
+        for (size_t i = 0; i < elements.size(); ++i) {
+            // In a zigzag, elements as far from the two ends have the same cache lines.
+            const size_t from_either_end = i % 2 == 0 ? i / 2 : elements.size() - 1 - i / 2;
+            Element& element = elements[sweep.lanes.front().zigzags ? from_either_end : i];
+            load(element, merged(addresses(element), code_), method);
+        }
     };
-    prefetch_for_function(sweep, rounds);
     // All the loads come before any use of them, so that they are in flight together.
-    with_methods(pass_.load, pass_.lengths, "in", [&](Method method) {
+    const bool in_pairs = has_pairs(pass_.load, rounds.front(), sweep, sweep.before);
+    with_methods(pass_.load, in_pairs, "in", [&](Method method) {
         for (Round& round : rounds)
-            code_.when(round.active, [&] {
-                for (Element& element : round.elements)
-                    load_element(element, method);
-            });
+            code_.when(round.active, [&] { load_round(round.elements, method); });
     });
     for (size_t r = 0; r < rounds.size() && pass_.load.fold; ++r)
         for (const Element& element : rounds[r].elements)
@@ -138,18 +149,20 @@ void GlobalAccess::prefetch(const Filter& filter, const Sweep& sweep, const Tile
 
 void GlobalAccess::multiply(const Filter& filter, const Sweep& sweep, const TileState& state,
                             const Round& round) {
-    with_methods(filter.port, state.lengths, "filter", [&](Method method) {
-        for (const Element& element : round.elements)
-            for (const Address& from : finder_.find(filter.port, element, sweep, state)) {
-                std::string factor = fmt::format(
-                    "load{}({})", method, arguments(filter.port, method, "filter", from.offset));
-                if (filter.conjugated) factor = fmt::format("conjugate({})", factor);
-                if (!from.is_image.empty())
-                    factor = fmt::format("conjugate_if({}, {})", from.is_image, factor);
-                code_.line("{0}{1} = {1} * {2}{3};", code_.prefix(from.present), element.value,
-                           factor, is_real_array(filter.port) ? ".x" : "");
-            }
-    });
+    with_methods(
+        filter.port, holds_pairs(filter.port, state.lengths), "filter", [&](Method method) {
+            for (const Element& element : round.elements)
+                for (const Address& from : finder_.find(filter.port, element, sweep, state)) {
+                    std::string factor =
+                        fmt::format("load{}({})", method,
+                                    arguments(filter.port, method, "filter", from.offset));
+                    if (filter.conjugated) factor = fmt::format("conjugate({})", factor);
+                    if (!from.is_image.empty())
+                        factor = fmt::format("conjugate_if({}, {})", from.is_image, factor);
+                    code_.line("{0}{1} = {1} * {2}{3};", code_.prefix(from.present), element.value,
+                               factor, is_real_array(filter.port) ? ".x" : "");
+                }
+        });
 }
 
 void GlobalAccess::store(std::string value, const Address& to, Method method) {
@@ -169,12 +182,25 @@ void GlobalAccess::store(std::string value, const Address& to, Method method) {
     code_.line("{}{};", code_.prefix(to.present), stored);
 }
 
+void GlobalAccess::store(const Element& element, const std::vector<Address>& parts, Method method) {
+    const Port& port = pass_.store;
+    if (const auto neighbours = as_neighbours(parts); neighbours && moves_pairs(port, method)) {
+        const auto& [lower, upper] = *neighbours;
+        const auto part = [&](const Address& to) {
+            return weighted(element.value + std::string(member_for(to, port)), to);
+        };
+        return code_.line("store{}({}, {{{}, {}}});", method,
+                          arguments(port, method, "out", lower.offset), part(lower), part(upper));
+    }
+    for (const Address& to : parts)
+        store(element.value, to, method);
+}
+
 void GlobalAccess::store(const Sweep& sweep, const Round& round) {
-    with_methods(pass_.store, sweep.after.lengths, "out", [&](Method method) {
+    const Port& port = pass_.store;
+    with_methods(port, has_pairs(port, round, sweep, sweep.after), "out", [&](Method method) {
         for (const Element& element : round.elements)
-            for (const Address& to :
-                 merged(finder_.find(pass_.store, element, sweep, sweep.after), code_))
-                store(element.value, to, method);
+            store(element, merged(finder_.find(port, element, sweep, sweep.after), code_), method);
     });
 }
 

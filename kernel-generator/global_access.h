@@ -31,12 +31,15 @@ private:
     /// The suffix of the prelude's load and store functions, or what a user's pointers go through.
     using Method = std::string_view;
 
-    void with_methods(const Port& port, const std::vector<int64_t>& lengths,
-                      const std::string& base, const std::function<void(Method)>& body);
+    void with_methods(const Port& port, bool in_pairs, const std::string& base,
+                      const std::function<void(Method)>& body);
+    bool has_pairs(const Port& port, const Round& round, const Sweep& sweep,
+                   const TileState& state);
     std::string arguments(const Port& port, Method method, const std::string& base,
                           const Index& offset);
-    void prefetch_for_function(const Sweep& sweep, std::span<const Round> rounds);
+    void load(Element& element, const std::vector<Address>& parts, Method method);
     void load(const std::string& value, const Address& from, Method method);
+    void store(const Element& element, const std::vector<Address>& parts, Method method);
     void store(std::string value, const Address& to, Method method);
 
     const Pass& pass_;

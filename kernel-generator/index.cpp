@@ -5,12 +5,22 @@
 
 namespace solfft {
 
-Index Index::named(std::string name, int64_t high) {
+Index Index::of(Symbol symbol) {
     Index result;
-    if (high == 0) return result;
-    result.terms_.push_back({std::make_shared<Symbol>(Symbol{std::move(name), high}), 1});
-    result.high_ = high;
+    result.high_ = symbol.high;
+    result.terms_.push_back({std::make_shared<Symbol>(std::move(symbol)), 1});
     return result;
+}
+
+Index Index::named(std::string name, int64_t high) {
+    return high == 0 ? Index() : of({std::move(name), high});
+}
+
+std::string Index::spelling() const {
+    std::string text = "(" + std::to_string(constant_);
+    for (const Term& term : terms_)
+        text += "+" + std::to_string(term.factor) + "*" + term.symbol->identity;
+    return text + ")";
 }
 
 Index operator+(Index a, const Index& b) {
@@ -40,19 +50,16 @@ Index operator*(Index a, int64_t factor) {
     return a;
 }
 
+Index operator*(const Index& a, const Index& b) {
+    if (a.terms_.empty()) return b * a.constant_;
+    if (b.terms_.empty()) return a * b.constant_;
+    return Index::of({a.spelling() + "*" + b.spelling(), a.high_ * b.high_, Symbol::Product{a, b}});
+}
+
 Index Index::quotient(const Index& numerator, int64_t divisor) {
     if (numerator.low_ / divisor == numerator.high_ / divisor) return numerator.low_ / divisor;
-    std::string identity = "(" + std::to_string(numerator.constant_);
-    for (const Term& term : numerator.terms_)
-        identity += "+" + std::to_string(term.factor) + "*" + term.symbol->identity;
-    identity += ")/" + std::to_string(divisor);
-
-    Index result;
-    result.high_ = numerator.high_ / divisor;
-    result.terms_.push_back(
-        {std::make_shared<Symbol>(Symbol{std::move(identity), result.high_, numerator, divisor}),
-         1});
-    return result;
+    return of({numerator.spelling() + "/" + std::to_string(divisor), numerator.high_ / divisor,
+               Symbol::Quotient{numerator, divisor}});
 }
 
 Index operator/(const Index& a, int64_t divisor) {

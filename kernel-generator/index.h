@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace solfft {
@@ -28,12 +29,17 @@ public:
     friend Index operator+(Index a, const Index& b);
     friend Index operator-(const Index& a, const Index& b) { return a + b * -1; }
     friend Index operator*(Index a, int64_t factor);
-    /// These two need a numerator that is not negative.
+    /// These three need operands that are not negative.
+    friend Index operator*(const Index& a, const Index& b);
     friend Index operator/(const Index& a, int64_t divisor);
     friend Index operator%(const Index& a, int64_t divisor);
 
     /// The same value, where a guard or an argument has shown it to be between these bounds.
     Index within(int64_t low, int64_t high) const;
+
+    /// The constant, if the terms add nothing negative to it, or else 0. The rounds of a sweep
+    /// often differ only in this, and can then share whatever is made of the rest.
+    int64_t start() const { return low_ == constant_ ? constant_ : 0; }
 
     /// How much it grows with a named variable that stands in no quotient.
     int64_t slope(const Index& variable) const;
@@ -47,18 +53,26 @@ public:
     bool is_wide() const;
 
 private:
+    static Index of(Symbol symbol);
     static Index quotient(const Index& numerator, int64_t divisor);
+    std::string spelling() const;
 
     std::vector<Term> terms_;
     int64_t constant_, low_, high_;
 };
 
-/// A named variable, or a quotient that is declared where it is first needed.
+/// A named variable, or a value that is declared where it is first needed.
 struct Symbol {
-    std::string identity; ///< the name, or a spelling of the quotient
+    struct Quotient {
+        Index numerator;
+        int64_t divisor;
+    };
+    struct Product {
+        Index a, b;
+    };
+    std::string identity; ///< the name, or a spelling of the value
     int64_t high;
-    Index numerator;
-    int64_t divisor = 0; ///< 0 for a named variable
+    std::variant<std::monostate, Quotient, Product> value;
 };
 
 } // namespace solfft

@@ -36,6 +36,7 @@ struct Mirror {
     int dim;
     Kind kind;
     int64_t n;
+    bool reflected = false; ///< pair j is the reals 2j and 2n - 1 - 2j, not 2j and 2j + 1
 };
 
 /// Multiplies by exp(sign 2 pi i a b / n), which joins the two halves of a split length.

@@ -1,6 +1,7 @@
 #include "kernel-generator/pass_writer.h"
 
 #include "kernel-generator/global_access.h"
+#include "kernel-generator/input_prefetch.h"
 #include "kernel-generator/occupancy.h"
 #include "kernel-generator/stage_writer.h"
 #include "support/arithmetic.h"
@@ -54,11 +55,12 @@ int name_registers(std::span<Round> rounds) {
 class PassWriter {
 public:
     PassWriter(const TunedPass& tuned, const Schedule& schedule, const LdsLayout& layout,
-               Code& code, Unit& unit)
+               const Target& target, Code& code, Unit& unit)
         : tuning_(tuned.tuning), schedule_(schedule), layout_(layout), code_(code),
           geometry_(schedule, Index::named("block", schedule.blocks() - 1),
                     Index::named("thread", tuning_.threads - 1)),
           global_(tuned.pass, tuning_, geometry_, code, unit),
+          input_(tuned, schedule, target, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
     /// Each sweep reads as many rounds as `points` allows, then computes and writes each of them.
@@ -66,6 +68,7 @@ public:
         for (const Sweep& sweep : schedule_.sweeps) {
             if (!is_first(sweep)) code_.line("__syncthreads();");
             code_.line("// {}", summary(schedule_, sweep));
+            input_.write(sweep);
             std::vector<Round> rounds = geometry_.rounds(sweep);
             // A place that comes from a table takes a register of its own.
             const size_t at_once =
@@ -93,6 +96,7 @@ public:
         std::vector<Round> rounds = geometry_.rounds(schedule_.sweeps.front());
         name_registers(rounds);
         code_.line("cplx x[{}];", most_points(schedule_));
+        input_.write(schedule_.sweeps.front());
         read(schedule_.sweeps.front(), rounds, "");
         for (const Sweep& sweep : schedule_.sweeps) {
             code_.line("// {}", summary(schedule_, sweep));
@@ -182,6 +186,7 @@ private:
     Code& code_;
     Geometry geometry_;
     GlobalAccess global_;
+    InputPrefetch input_;
     StageWriter stages_;
 };
 
@@ -225,7 +230,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
         if (std::ranges::any_of(schedule.sweeps.front().operations, is_stage<Twiddle>))
             code.line("__syncthreads();");
     }
-    PassWriter writer(tuned, schedule, layout, code, unit);
+    PassWriter writer(tuned, schedule, layout, target, code, unit);
     if (tuning.half_lds)
         writer.write_through_half_lds();
     else

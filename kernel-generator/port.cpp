@@ -22,6 +22,10 @@ bool keeps_pairs(const Window& window) {
 
 } // namespace
 
+int64_t stride_rank(const Port& port, int dim) {
+    return port.strides[dim] == 0 ? INT64_MAX / INT32_MAX : port.strides[dim];
+}
+
 int64_t weight_along(const Linear& weights, const Linear& index) {
     const int dim = first_dim(index);
     return weights[dim] / index[dim];
@@ -35,6 +39,15 @@ std::optional<int> whole_dim(const Window& window) {
 bool is_real_array(const Port& port) {
     return port.imaginary == Imaginary::absent ||
            std::ranges::any_of(port.windows, &Window::holds_parts);
+}
+
+bool is_interleaved(const Window& window) {
+    return std::ranges::any_of(
+        window.pieces, [](const Window::Piece& piece) { return std::abs(piece.slope) == 2; });
+}
+
+bool is_interleaved(const Port& port) {
+    return std::ranges::any_of(port.windows, [](const Window& w) { return is_interleaved(w); });
 }
 
 bool holds_pairs(const Port& port, const std::vector<int64_t>& lengths) {

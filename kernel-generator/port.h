@@ -78,6 +78,9 @@ struct Port {
     std::optional<Function> function;
 };
 
+/// Orders dimensions by stride. One that is broadcast is the worst for threads to step along.
+int64_t stride_rank(const Port& port, int dim);
+
 /// What `weights` gives to one step of `index`, whose dimensions are those of one axis.
 int64_t weight_along(const Linear& weights, const Linear& index);
 
@@ -86,6 +89,10 @@ std::optional<int> whole_dim(const Window& window);
 
 /// Whether the array holds real numbers, whatever the pass makes of them.
 bool is_real_array(const Port& port);
+
+/// Whether a window takes every other place going one way, and the rest coming back, as in a DCT.
+bool is_interleaved(const Window& window);
+bool is_interleaved(const Port& port);
 
 /// Whether real and imaginary parts are side by side, and stay so aligned all through the array.
 bool holds_pairs(const Port& port, const std::vector<int64_t>& lengths);

@@ -150,16 +150,16 @@ DEVICE char* block_memory() { return (char*)dynamic_lds; }
 )"},
     Spelling{Helper::real_steps, {}, R"(
 // Elements k and n - k of the DFT of n pairs of reals become those of the real DFT.
-DEVICE void separate(cplx& low, cplx& high, cplx twiddle) {
+DEVICE void separate(cplx& low, cplx& high, cplx twiddle, bool reflected = false) {
     const cplx even = (low + conjugate(high)) * real(0.5);
-    const cplx odd = times_i((low - conjugate(high)) * twiddle) * real(-0.5);
+    const cplx odd = conjugate_if(reflected, times_i((low - conjugate(high)) * twiddle) * real(-0.5));
     low = even + odd;
     high = conjugate(even - odd);
 }
 // The reverse, times two.
-DEVICE void combine(cplx& low, cplx& high, cplx twiddle) {
+DEVICE void combine(cplx& low, cplx& high, cplx twiddle, bool reflected = false) {
     const cplx even = low + conjugate(high);
-    const cplx odd = times_i((low - conjugate(high)) * twiddle);
+    const cplx odd = times_i(conjugate_if(reflected, low - conjugate(high)) * twiddle);
     low = even + odd;
     high = conjugate(even - odd);
 }

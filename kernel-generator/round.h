@@ -33,6 +33,9 @@ public:
 
     Index sum(const Linear& weights, const Element& element, const TileState& state) const;
 
+    /// The same for the tile's first element.
+    Index tile_offset(const Linear& weights) const;
+
     /// Whether an element is within the lengths of a state, as zero padding is not.
     Condition exists(const Element& element, const Sweep& sweep, const TileState& state) const;
 

@@ -1,5 +1,6 @@
 #include "kernel-generator/schedule.h"
 
+#include "kernel-generator/dealing.h"
 #include "support/arithmetic.h"
 
 #include <algorithm>
@@ -11,11 +12,6 @@
 
 namespace solfft {
 namespace {
-
-/// A dimension that is broadcast is the worst one for neighbouring threads to step along.
-int64_t stride_rank(const Port& port, int dim) {
-    return port.strides[dim] == 0 ? INT64_MAX / INT32_MAX : port.strides[dim];
-}
 
 /// Spends the tile's `width` on the loops that make runs of contiguous memory longer.
 void widen_tile(const Pass& pass, int64_t width, Schedule& schedule) {
@@ -187,45 +183,6 @@ void order_lds(const Pass& pass, Schedule& schedule) {
     });
 }
 
-/// The loops of a sweep, in the order of LDS.
-std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
-    std::vector<Counter> counters;
-    for (const int digit : schedule.lds_order) {
-        const auto [dim, n] = schedule.digits[digit];
-        const bool stepped = std::ranges::any_of(
-            sweep.held, [&](int held) { return schedule.digits[held].dim == dim; });
-        const bool mirrored = sweep.mirror && sweep.mirror->dim == dim;
-        const int64_t length = mirrored ? sweep.mirror->n / 2 + 1 : sweep.after.lengths[dim];
-        const bool permuted = sweep.order && sweep.order->dim == dim;
-        if (!schedule.transformed[dim] || stepped ||
-            (length == schedule.widths[dim] && !mirrored && !permuted)) {
-            if (!contains(sweep.held, digit)) counters.push_back({dim, digit, n});
-        } else if (counters.empty() || counters.back().dim != dim) {
-            counters.push_back({dim, std::nullopt, length});
-        }
-    }
-    return counters;
-}
-
-/// Neighbouring threads touch neighbouring elements of global memory, of a table, or else of LDS.
-void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& sweep,
-                    std::vector<Counter>& counters) {
-    const auto sort_by = [&](const Port& port, const TileState& state) {
-        std::ranges::stable_sort(counters, {}, [&](const Counter& counter) {
-            return stride_rank(port, counter.dim) *
-                   (counter.digit ? state.weights[*counter.digit] : 1);
-        });
-    };
-    if (&sweep == &schedule.sweeps.front()) return sort_by(pass.load, sweep.before);
-    if (&sweep == &schedule.sweeps.back()) return sort_by(pass.store, sweep.after);
-    for (const Operation& operation : sweep.operations)
-        if (const auto* filter = stage_if<Filter>(operation))
-            return sort_by(filter->port, operation.before);
-    for (const Operation& operation : sweep.operations)
-        if (is_stage<Multiply>(operation) || is_stage<RaderProduct>(operation))
-            return sort_by(pass.load, operation.before);
-}
-
 /// Gives a port's ranges to each sweep from that end, up to the first that works along their axis.
 void mark_live_rows(const Port& port, const std::vector<Digit>& digits, auto&& sweeps) {
     for (const Window& window : port.windows) {
@@ -240,22 +197,6 @@ void mark_live_rows(const Port& port, const std::vector<Digit>& digits, auto&& s
     }
 }
 
-/// With a number of threads for each transform there are two lanes: along it, and across.
-std::vector<Lane> deal_threads(const std::vector<Counter>& counters, int64_t threads, int dim,
-                               int64_t threads_along) {
-    Lane along{.items = 1, .threads = threads_along};
-    Lane across{.items = 1, .threads = threads};
-    for (const Counter& counter : counters) {
-        Lane& lane = threads_along > 0 && counter.dim == dim ? along : across;
-        lane.counters.push_back(counter);
-        lane.items *= counter.n;
-    }
-    if (threads_along == 0) return {across};
-    across.threads = std::min(threads / threads_along, across.items);
-    if (!counters.empty() && counters.front().dim == dim) return {along, across};
-    return {across, along};
-}
-
 } // namespace
 
 std::vector<int> dims_by_stride(const Pass& pass, const Port& port) {
@@ -266,7 +207,7 @@ std::vector<int> dims_by_stride(const Pass& pass, const Port& port) {
     return dims;
 }
 
-int64_t Sweep::rounds() const {
+int64_t rounds_of(const std::vector<Lane>& lanes) {
     int64_t count = 1;
     for (const Lane& lane : lanes)
         count *= lane.rounds();
@@ -283,12 +224,8 @@ int64_t Schedule::blocks() const {
 Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
     Schedule schedule{.exchanges_parts = tuning.half_lds};
     SweepCutter cutter(schedule, tuning, {pass.lengths, shape_tile(pass, tuning.tile, schedule)});
-    std::vector<int> threads_along(pass.lengths.size());
-    for (const Stage& stage : pass.stages) {
+    for (const Stage& stage : pass.stages)
         cutter.add(stage);
-        if (const auto* transform = std::get_if<Transform>(&stage))
-            threads_along[transform->dim] = transform->threads;
-    }
     cutter.finish();
     order_lds(pass, schedule);
     mark_live_rows(pass.load, schedule.digits, schedule.sweeps);
@@ -297,14 +234,8 @@ Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
     schedule.block_order = dims_by_stride(pass, pass.load);
     std::ranges::stable_partition(schedule.block_order,
                                   [&](int dim) { return dim != pass.outermost; });
-
-    for (Sweep& sweep : schedule.sweeps) {
-        std::vector<Counter> counters = counters_of(schedule, sweep);
-        order_counters(pass, schedule, sweep, counters);
-        const int dim = sweep.held.empty() ? 0 : schedule.digits[sweep.held.front()].dim;
-        sweep.lanes = deal_threads(counters, tuning.threads, dim,
-                                   sweep.held.empty() ? 0 : threads_along[dim]);
-    }
+    for (Sweep& sweep : schedule.sweeps)
+        sweep.lanes = deal_sweep(pass, schedule, sweep, tuning.threads);
     return schedule;
 }
 

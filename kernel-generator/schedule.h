@@ -52,13 +52,19 @@ struct Counter {
     int64_t n;
 };
 
+constexpr int64_t zigzag_run = 16; ///< items, which fill a row of LDS banks
+
 /// Counters that share some threads, the fastest first.
 struct Lane {
     std::vector<Counter> counters;
     int64_t items;
     int64_t threads;
+    /// Threads take a run of items from the start, then its mirror image at the end, and so on.
+    bool zigzags = false;
     int64_t rounds() const { return (items + threads - 1) / threads; }
 };
+
+int64_t rounds_of(const std::vector<Lane>& lanes);
 
 /// Every element of the tile goes once through registers. The first sweep reads global memory and
 /// the last writes it; the rest of the time the tile is in LDS, with a barrier between sweeps.
@@ -72,7 +78,7 @@ struct Sweep {
     std::vector<Lane> lanes;      ///< the fastest first
     /// Ranges of axes that it works across. Rows outside one are still zero, or no longer wanted.
     std::vector<Window> live;
-    int64_t rounds() const;
+    int64_t rounds() const { return rounds_of(lanes); }
 };
 
 /// How a pass is divided among blocks, sweeps and threads.

@@ -48,6 +48,12 @@ std::string StageWriter::times(const std::string& a, const std::string& b) {
     return code_.let("cplx", "w", fmt::format("{} * {}", a, b));
 }
 
+std::string StageWriter::turned(const std::string& value, int64_t exponent, int64_t n, Sign sign) {
+    if (exponent == 0) return value;
+    const Complex turn = root(exponent % n, n, sign);
+    return times(value, fmt::format("cplx{{real({}), real({})}}", turn.real(), turn.imag()));
+}
+
 /// From only the powers 1 and `giant_step`. Chains of products from the first power alone would
 /// multiply its error by j, which misses the accuracy bound; these multiply it by about sqrt(j).
 std::string StageWriter::derived_power(int64_t j, int64_t giant_step, const Power& looked_up) {
@@ -111,9 +117,11 @@ void StageWriter::write(const Mirror& mirror, const Site& site) {
             continue;
         }
         unit_.need(Helper::real_steps);
-        const std::string twiddle = lookup(
-            Roots{2 * mirror.n, separates ? Sign::forward : Sign::backward, {1}, mirror.n / 2 + 1},
-            k);
+        const Sign sign = separates ? Sign::forward : Sign::backward;
+        const int64_t step = tuning_.derived_twiddles ? k.start() : 0;
+        const std::string twiddle =
+            turned(lookup(Roots{2 * mirror.n, sign, {1}, mirror.n / 2 + 1}, k - step), step,
+                   2 * mirror.n, sign);
         // The DFT of the pairs is periodic; and the ends of a real spectrum are real.
         code_.when(Condition().below(k, 1), [&] {
             if (separates)
@@ -121,7 +129,8 @@ void StageWriter::write(const Mirror& mirror, const Site& site) {
             else
                 code_.line("{0} = real_part({0}), {1} = real_part({1});", low, high);
         });
-        code_.line("{}({}, {}, {});", separates ? "separate" : "combine", low, high, twiddle);
+        code_.line("{}({}, {}, {}{});", separates ? "separate" : "combine", low, high, twiddle,
+                   mirror.reflected ? ", true" : "");
     }
 }
 
@@ -163,7 +172,7 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
         };
         const int64_t j = is_series ? element.digits[*along].constant() : 0;
         const Index start = geometry_.sum(varying, element, site.state) - j * stride;
-        std::string factor = large_root(twiddle, code_.product(start, b));
+        std::string factor = large_root(twiddle, start * b);
         if (j >= giant) factor = times(factor, power(j - j % giant));
         if (j % giant != 0) factor = times(factor, power(j % giant));
         code_.line("{0} = {0} * {1};", element.value, factor);
@@ -172,7 +181,8 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
 
 /// The elements of a round are a constant apart, or mirror images, so one lookup serves them all.
 void StageWriter::write_derived(const Phases& phases, const Linear& weights, const Site& site) {
-    const Index first = geometry_.sum(weights, site.elements.front(), site.state);
+    Index first = geometry_.sum(weights, site.elements.front(), site.state);
+    first = first - first.start();
     code_.when(Condition().below(first, phases.count), [&] {
         const std::string known = lookup(phases, first);
         for (const Element& element : site.elements) {
@@ -181,12 +191,9 @@ void StageWriter::write_derived(const Phases& phases, const Linear& weights, con
             const int64_t exponent =
                 element.mirrored ? 2 * phases.first + phases.step * (index + first).constant()
                                  : phases.step * (index - first).constant();
-            const Complex turn = root(exponent % phases.n, phases.n, phases.sign);
-            std::string factor = element.mirrored ? fmt::format("conjugate({})", known) : known;
-            if (exponent != 0)
-                factor = times(factor,
-                               fmt::format("cplx{{real({}), real({})}}", turn.real(), turn.imag()));
-            code_.line("{0} = {0} * {1};", element.value, factor);
+            const std::string base = element.mirrored ? fmt::format("conjugate({})", known) : known;
+            code_.line("{0} = {0} * {1};", element.value,
+                       turned(base, exponent, phases.n, phases.sign));
         }
     });
 }

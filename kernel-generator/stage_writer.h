@@ -43,6 +43,7 @@ private:
     void write_derived(const Phases& phases, const Linear& weights, const Site& site);
 
     std::string times(const std::string& a, const std::string& b);
+    std::string turned(const std::string& value, int64_t exponent, int64_t n, Sign sign);
     std::string derived_power(int64_t j, int64_t giant_step, const Power& looked_up);
     std::string large_root(const Twiddle& twiddle, const Index& exponent);
 

@@ -5,6 +5,8 @@
 
 namespace solfft {
 
+constexpr int64_t line_bytes = 128; ///< of a GPU's caches
+
 /// Whose spellings a kernel uses for the few things that HIP leaves to the vendor.
 /// `vector` is not HIP: it is C++ with vector extensions, for a CPU.
 enum class Dialect { amd, nvidia, portable, vector };

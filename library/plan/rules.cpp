@@ -22,6 +22,7 @@ std::vector<Task> children(const Task& task, HalfLength /*unused*/) {
     complex.kind = Kind::c2c;
     complex.lengths[axis] = half;
     Port& real = forward ? complex.in.port : complex.out.port;
+    const bool reflected = pairs_its_ends(real, axis);
     real = as_pairs(real, axis, 2 * half);
     const End between = array_between(complex, Cut{}, complex.lengths);
 
@@ -29,13 +30,13 @@ std::vector<Task> children(const Task& task, HalfLength /*unused*/) {
     mirror.axes.clear();
     if (forward) {
         complex.out = mirror.in = between;
-        mirror.in.stages.emplace_back(Mirror{axis, Mirror::Kind::separate, half});
+        mirror.in.stages.emplace_back(Mirror{axis, Mirror::Kind::separate, half, reflected});
         return {complex, mirror};
     }
     complex.in = mirror.out = between;
     complex.may_overwrite_input = true;
     mirror.lengths[axis] = half + 1;
-    mirror.out.stages.emplace_back(Mirror{axis, Mirror::Kind::combine, half});
+    mirror.out.stages.emplace_back(Mirror{axis, Mirror::Kind::combine, half, reflected});
     return {mirror, complex};
 }
 

@@ -59,12 +59,13 @@ void append_real_dft(Pass& pass, const Task& task, Sign sign, const AxisTuning& 
     const int dim = task.axes[0];
     const int64_t n = transformed_length(task, 0);
     const bool paired = n != task.lengths[dim];
+    const bool reflected = pairs_its_ends(sign == Sign::forward ? pass.load : pass.store, dim);
     if (sign == Sign::forward) {
         pass.lengths[dim] = n;
         append_dft(pass.stages, task, dim, n, sign, tuning);
         if (paired) {
             pass.load = as_pairs(pass.load, dim, 2 * n);
-            pass.stages.emplace_back(Mirror{dim, Mirror::Kind::separate, n});
+            pass.stages.emplace_back(Mirror{dim, Mirror::Kind::separate, n, reflected});
         } else {
             pass.stages.emplace_back(Resize{dim, n / 2 + 1});
         }
@@ -72,7 +73,7 @@ void append_real_dft(Pass& pass, const Task& task, Sign sign, const AxisTuning& 
         if (paired) pass.store = as_pairs(pass.store, dim, 2 * n);
         if (n > 2 || paired)
             pass.stages.emplace_back(
-                Mirror{dim, paired ? Mirror::Kind::combine : Mirror::Kind::unfold, n});
+                Mirror{dim, paired ? Mirror::Kind::combine : Mirror::Kind::unfold, n, reflected});
         append_dft(pass.stages, task, dim, n, sign, tuning);
     }
 }

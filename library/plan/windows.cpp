@@ -30,6 +30,14 @@ Pieces paired(const Pieces& pieces, int64_t gap, bool may_join) {
     return result;
 }
 
+/// The pieces of pairs whose imaginary part is as far from the end as the real one from the start.
+Pieces paired_from_both_ends(const Pieces& pieces, int64_t n) {
+    Pieces result = composed({{0, n, 1, 0, Part::real}}, pieces);
+    std::ranges::copy(composed({{0, n, -1, n - 1, Part::imaginary}}, pieces),
+                      std::back_inserter(result));
+    return result;
+}
+
 } // namespace
 
 Window window_of(Range range, int64_t n, Linear index) {
@@ -64,7 +72,13 @@ std::optional<Window> take_window(Port& port, int dim) {
     return window;
 }
 
+bool pairs_its_ends(const Port& real, int dim) {
+    const auto window = std::ranges::find(real.windows, std::optional(dim), whole_dim);
+    return window != real.windows.end() && is_interleaved(*window);
+}
+
 Port as_pairs(Port real, int dim, int64_t n) {
+    const bool reflected = pairs_its_ends(real, dim);
     auto window =
         std::ranges::find_if(real.windows, [&](const Window& w) { return w.index[dim] != 0; });
     // A function is called for each part, which takes a window to tell them apart.
@@ -76,7 +90,8 @@ Port as_pairs(Port real, int dim, int64_t n) {
     real.imaginary = Imaginary::offset;
     real.imaginary_offset = real.strides[dim];
     if (window != real.windows.end()) {
-        window->pieces = paired(window->pieces, window->index[dim], !real.function);
+        window->pieces = reflected ? paired_from_both_ends(window->pieces, n)
+                                   : paired(window->pieces, window->index[dim], !real.function);
         window->holds_parts = true;
         window->is_range = false;
         if (whole_dim(*window)) // then a pair's index is even

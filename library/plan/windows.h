@@ -16,7 +16,11 @@ Pieces composed(const Pieces& first, const Pieces& second);
 /// Removes the window on the whole of `dim`, if the port has one.
 std::optional<Window> take_window(Port& port, int dim);
 
-/// A real port as a complex one: the `n` elements along `dim` are real and imaginary parts in turn.
+/// Whether as_pairs joins the elements j and n - 1 - j, because a DCT has them side by side.
+bool pairs_its_ends(const Port& real, int dim);
+
+/// A real port as a complex one: of the `n` elements along `dim`, each even one is a real part. Its
+/// imaginary part is the next element, or the one as far from the end.
 Port as_pairs(Port real, int dim, int64_t n);
 
 } // namespace solfft

@@ -42,12 +42,16 @@ int resident_blocks(const Workload& workload, int threads, bool roomy, const Tar
                   int64_t{max_unit_blocks}}));
 }
 
+/// A unit's share of the memory's bandwidth.
+double CostModel::bytes_per_cycle() const {
+    return constants_.memory_efficiency * target_.memory_gb_per_s / target_.clock_ghz /
+           target_.units;
+}
+
 double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
     const CostConstants& c = constants_;
     const double excess = footprint_ / (c.cache_share * static_cast<double>(target_.l2_bytes));
     const double cached = excess <= 1 ? 1 : std::pow(excess, -c.cache_fade);
-    const double bytes_per_cycle =
-        c.memory_efficiency * target_.memory_gb_per_s / target_.clock_ghz / target_.units;
     const double of_memory = (is_store ? c.short_store : c.short_load) / traffic.run +
                              c.page_spread * std::log2(std::max(1.0, traffic.pages / 32));
     const double sectors =
@@ -58,7 +62,8 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
     const double waste = (1 - cached) * of_memory +
                          sectors * (is_store ? c.split_sector_store : c.split_sector_load) +
                          lines * (is_store ? c.split_line_store : c.split_line_load);
-    return traffic.bytes * (1 + waste) / bytes_per_cycle * (1 - cached + cached / c.cache_speedup);
+    return traffic.bytes * (1 + waste) / bytes_per_cycle() *
+           (1 - cached + cached / c.cache_speedup);
 }
 
 CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
@@ -101,6 +106,7 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
     if (work.filter.bytes > 0) // what it reads again comes from a cache
         demand.memory += work.fill * std::max(work.fresh_filter, c.shared_filter) *
                          memory_cycles(work.filter, false);
+    demand.memory += work.fill * c.long_table * work.table_bytes / bytes_per_cycle();
 
     const SweepLoad& first = work.sweeps.front();
     const int64_t registers = thread_registers(pass.threads, resident, target_);

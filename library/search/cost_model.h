@@ -41,6 +41,7 @@ struct CostConstants {
     double shared_traffic = 0.341; ///< what the array between passes of one launch still costs
     double shared_spill = 0.152;   ///< and more, for each L2's worth that is under way at once
     double shared_filter = 0.1;    ///< and a filter that the batch shares
+    double long_table = 1;         ///< and a table that does not fit in L1
     double ticket_latency = 1680;
     double conflict = 0.553; ///< the share of the counted bank conflicts that costs time
 };
@@ -74,6 +75,7 @@ private:
         double issue = 0, lds = 0, memory = 0, serial = 0;
     };
     Demand demand(const LaunchedLoad& pass, double load_share, double store_share) const;
+    double bytes_per_cycle() const;
     double memory_cycles(const Traffic& traffic, bool is_store) const;
 
     const Target& target_;

@@ -17,15 +17,14 @@ double tile_points(int64_t n, bool halved) {
     return static_cast<double>(n) * (largest_prime_factor(n) > largest_direct_prime ? 2 : 1);
 }
 
-/// Whether the task's fastest axis is the fastest dimension of its input.
+} // namespace
+
 bool starts_with_rows(const Task& task) {
     const Linear& strides = task.in.port.strides;
     for (size_t dim = 0; dim < strides.size(); ++dim)
         if (task.lengths[dim] > 1 && strides[dim] < strides[task.axes[0]]) return false;
     return true;
 }
-
-} // namespace
 
 std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& target) {
     const double point_bytes = 2.0 * static_cast<double>(scalar_bytes(task.arithmetic()));

@@ -22,4 +22,7 @@ Cut cut_off_fastest_axis(const Task& task);
 /// For a task with one axis: rules that lead to a plan whatever the factors of its length are.
 std::vector<Rule> rules_for_any_length(const Task& task);
 
+/// Whether the task's fastest axis is the fastest dimension of its input.
+bool starts_with_rows(const Task& task);
+
 } // namespace solfft

@@ -2,6 +2,7 @@
 
 #include "kernel-generator/schedule.h"
 #include "plan/single_pass.h"
+#include "search/cuts.h"
 #include "search/factors.h"
 #include "support/arithmetic.h"
 
@@ -11,8 +12,7 @@
 namespace solfft {
 namespace {
 
-/// Whether a DCT's window gathers the input. L1 serves that well, but in a staged load each point
-/// has to pick its piece, and the compiler then keeps too few loads in flight.
+/// Whether a DCT's window gathers the input. L1 serves that well enough to make staging a loss.
 bool gathers(const Task& task) {
     return !std::ranges::all_of(task.in.port.windows, &Window::is_range);
 }
@@ -43,8 +43,10 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
     for (size_t variant = 0; variant < variants; ++variant)
         for (const int cap : radix_caps(task, effort))
             for (const bool reversed : {false, true}) {
-                // A small first radix gives a gather longer runs.
-                if (reversed && effort != Effort::tune && !gathers(task)) continue;
+                // A small first radix gives the gather of a short row longer runs.
+                const bool is_short = gathers(task) && starts_with_rows(task) && !lengths.empty() &&
+                                      lengths[0][0] < int64_t{target.wavefront / 2} * cap;
+                if (reversed && effort != Effort::tune && !is_short) continue;
                 Tuning tuning{.derived_twiddles = true,
                               .joined_points = task.axes.size() > 1 ? cap : 0};
                 int64_t points = 1;

@@ -135,6 +135,15 @@ void add_filter(Workload& workload, const Filter& filter, const Schedule& schedu
             workload.fresh_filter /= static_cast<double>(state.lengths[dim]);
 }
 
+/// Whether each block reads a part of its own, as in a long Bluestein transform, so that L1 is no
+/// help. Phases are derived from few entries.
+bool is_long_table(const Multiply& multiply, const Schedule& schedule) {
+    return !std::holds_alternative<Phases>(multiply.series) &&
+           std::ranges::any_of(schedule.block_order, [&](int dim) {
+               return multiply.index[dim] != 0 && schedule.tiles(dim) > 1;
+           });
+}
+
 } // namespace
 
 Workload workload_of(const Pass& pass, const Tuning& tuning) {
@@ -169,6 +178,10 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
             add_operation(load, operation, schedule, tuning);
             if (const auto* filter = stage_if<Filter>(operation))
                 add_filter(workload, *filter, schedule, sweep, operation.before);
+            if (const auto* multiply = stage_if<Multiply>(operation);
+                multiply && is_long_table(*multiply, schedule))
+                workload.table_bytes +=
+                    static_cast<double>(load.items * sweep.points * workload.point_bytes);
         }
         const auto points = static_cast<double>(sweep.points);
         load.lds_accesses = points * ((&sweep == &first ? 0 : 1) + (&sweep == &last ? 0 : 1));
@@ -187,9 +200,11 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
                 return is_stage<Twiddle>(operation) || is_stage<Multiply>(operation) ||
                        is_stage<RaderProduct>(operation) || is_stage<Filter>(operation);
             });
-        live_points =
-            std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
-                                      (multiplies ? 7 : 4));
+        // A function's other loads are in flight beside those of the input.
+        const bool calls_function = &sweep == &first && pass.load.function;
+        live_points = std::max(live_points,
+                               sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
+                                   (calls_function ? sweep.points / 4 : 0) + (multiplies ? 7 : 4));
     }
     workload.registers = static_cast<int>(round_up(live_points * workload.point_bytes / 4 + 18, 8));
     return workload;

@@ -4,8 +4,6 @@
 
 namespace solfft {
 
-constexpr int line_bytes = 128; ///< of a GPU's caches
-
 /// What a thread does in one round of a sweep, and how many such rounds a block has in all.
 struct SweepLoad {
     int64_t items = 0;
@@ -31,6 +29,7 @@ struct Workload {
     std::vector<SweepLoad> sweeps;
     Traffic load, store, filter;
     double fresh_filter = 0; ///< the share of the filter's loads that are the first of their data
+    double table_bytes = 0;  ///< that a block reads from tables too long for L1
     int64_t blocks = 0;
     double fill = 1; ///< the share of tiles that is within the array
     int64_t lds_bytes = 0;

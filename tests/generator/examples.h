@@ -65,6 +65,7 @@ inline std::vector<Example> examples() {
         return Recipe{flags};
     };
     const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
+    const Tuning alone{.derived_twiddles = true, .resident_blocks = 1};
     return {
         {"rows", shaped(c2c, {100}, 7, Precision::f64), pass({{{5, 4, 5}, 25}}, 3, 75)},
         {"staged", shaped(c2c, {17}, 70),
@@ -140,6 +141,11 @@ inline std::vector<Example> examples() {
          {Cut{.first = {0}},
           {pass({{{5, 4}}}, 4, 32), pass({{{4, 3}}}, 8, 32), pass({{{5, 4}}}, 4, 32)}}},
         {"cosine", shaped(Symmetry::dct2, {60}, 7), pass({{{5, 6}}}, 4, 32)},
+        {"zigzag", shaped(Symmetry::dst2, {1050}, 2), pass({{{7, 5, 15}}}, 1, 32, alone)},
+        {"zigzag_odd", shaped(Symmetry::dct2, {315}, 2), pass({{{5, 7, 9}}}, 1, 32, fast)},
+        {"staged_cosine", shaped(Symmetry::dct2, {25}, 21),
+         pass({{{25}}}, 16, 64, {.direct_load = false, .direct_store = false})},
+        {"inverse_sine", shaped(Symmetry::dst3, {200}, 3), pass({{{10, 10}}}, 1, 32, fast)},
         {"long_sine",
          shaped(Symmetry::dst3, {600}, 2),
          {Cut{.split_axis = 0, .split_length = 40},

@@ -11,9 +11,12 @@ namespace {
 int64_t evaluate(const Index& index, int64_t variable) {
     int64_t value = index.constant();
     for (const auto& [symbol, factor] : index.terms())
-        value += factor * (symbol->divisor == 0
-                               ? variable
-                               : evaluate(symbol->numerator, variable) / symbol->divisor);
+        if (const auto* quotient = std::get_if<Symbol::Quotient>(&symbol->value))
+            value += factor * (evaluate(quotient->numerator, variable) / quotient->divisor);
+        else if (const auto* product = std::get_if<Symbol::Product>(&symbol->value))
+            value += factor * evaluate(product->a, variable) * evaluate(product->b, variable);
+        else
+            value += factor * variable;
     return value;
 }
 
@@ -28,7 +31,7 @@ TEST(Index, AgreesWithIntegersAndStaysWithinItsBounds) {
         for (int step = 0; step < 5; ++step) {
             const auto n = static_cast<int64_t>(1 + random() % 12);
             const int64_t top = index.high();
-            const auto operation = [&, choice = random() % 6]<class T>(const T& x,
+            const auto operation = [&, choice = random() % 7]<class T>(const T& x,
                                                                        const T& variable) -> T {
                 switch (choice) {
                 case 0: return x + n * 7;
@@ -36,6 +39,7 @@ TEST(Index, AgreesWithIntegersAndStaysWithinItsBounds) {
                 case 2: return x / n;
                 case 3: return x % n;
                 case 4: return T(top) - x;
+                case 5: return x * (variable % n);
                 default: return x + variable * n;
                 }
             };
