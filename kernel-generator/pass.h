@@ -50,7 +50,12 @@ struct Twiddle {
 struct Multiply {
     Series series;
     Linear index;
-    int64_t limit = INT64_MAX; ///< elements whose index is not below it are padding
+
+    /// Elements whose index is not below this are padding, and have no entry.
+    int64_t limit() const {
+        const auto* phases = std::get_if<Phases>(&series);
+        return phases != nullptr ? phases->count : INT64_MAX;
+    }
 };
 
 /// Multiplies by the spectrum of the user's filter, which is in the precision of the arithmetic.

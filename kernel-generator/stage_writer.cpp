@@ -205,7 +205,7 @@ void StageWriter::write(const Multiply& multiply, const Site& site) {
     for (const Element& element : site.elements) {
         if (element.is_zero) continue;
         const Index index = geometry_.sum(multiply.index, element, site.state);
-        code_.when(Condition().below(index, multiply.limit), [&] {
+        code_.when(Condition().below(index, multiply.limit()), [&] {
             code_.line("{0} = {0} * {1};", element.value, lookup(multiply.series, index));
         });
     }

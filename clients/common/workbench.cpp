@@ -67,19 +67,6 @@ Problem without_ranges(Problem problem) {
     return packed(std::move(problem));
 }
 
-Problem filter_as_input(const Problem& problem) {
-    const bool samples = problem.filter == FilterForm::samples;
-    const Kind real_kind = samples ? Kind::r2c : Kind::c2r;
-    Problem filter{.kind = is_halved(problem) ? real_kind : Kind::c2c,
-                   .precision = arithmetic_of(problem.precision),
-                   .planar_input = problem.filter == FilterForm::real_spectrum};
-    for (const Dim& axis : problem.axes)
-        filter.axes.push_back({axis.n, axis.filter, 0, {.count = samples ? axis.taps : 0}});
-    for (const Dim& loop : problem.loops)
-        if (loop.filter != 0) filter.loops.push_back({loop.n, loop.filter, 0});
-    return filter;
-}
-
 int64_t copy_bytes(const Problem& problem) {
     int64_t bytes = filter_bytes(problem);
     for (const Side side : {Side::input, Side::output}) {

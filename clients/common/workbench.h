@@ -40,14 +40,6 @@ struct Held {
 /// The problem with whole axes, packed.
 Problem without_ranges(Problem problem);
 
-inline bool has_functions(const Problem& problem) {
-    return !problem.load_function.empty() || !problem.store_function.empty();
-}
-
-/// A problem whose input is a convolution's filter. A real spectrum is the real plane of planar
-/// data.
-Problem filter_as_input(const Problem& problem);
-
 /// Memory to check and time transforms in. It grows as needed and is kept from one problem to the
 /// next, since fresh memory costs more than most transforms. For one thread at a time.
 class Workbench {

@@ -91,7 +91,7 @@ void LaneStages::write(const Multiply& multiply, const Element& element, const T
     const int64_t step = multiply.index[lanes_.dim] / lanes_.count;
     const Index in_array = access_.lanes_below(first, 1, length_, lanes_.count);
     multiply_by(element, multiply.series, index, step,
-                access_.lanes_below(index, step, multiply.limit, in_array));
+                access_.lanes_below(index, step, multiply.limit(), in_array));
 }
 
 } // namespace solfft

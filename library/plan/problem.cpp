@@ -74,10 +74,19 @@ bool has_function(const Problem& problem, Side side) {
     return !(side == Side::input ? problem.load_function : problem.store_function).empty();
 }
 
-bool is_halved(const Problem& problem) {
-    return problem.kind == Kind::r2c || problem.kind == Kind::c2r ||
-           problem.kind == Kind::real_convolution;
+bool changes_type(const Problem& problem) {
+    return is_real(problem, Side::input) != is_real(problem, Side::output);
 }
+
+bool has_functions(const Problem& problem) {
+    return has_function(problem, Side::input) || has_function(problem, Side::output);
+}
+
+bool is_halved(Kind kind) {
+    return kind == Kind::r2c || kind == Kind::c2r || kind == Kind::real_convolution;
+}
+
+bool is_halved(const Problem& problem) { return is_halved(problem.kind); }
 
 bool has_ranges(const Problem& problem) {
     return std::ranges::any_of(problem.axes, [](const Dim& axis) {
@@ -140,6 +149,19 @@ int64_t filter_bytes(const Problem& problem) {
     return elements_spanned(filter_extents(problem)) * filter_element_bytes(problem);
 }
 
+Problem filter_as_input(const Problem& problem) {
+    const bool samples = problem.filter == FilterForm::samples;
+    const Kind real_kind = samples ? Kind::r2c : Kind::c2r;
+    Problem filter{.kind = is_halved(problem) ? real_kind : Kind::c2c,
+                   .precision = arithmetic_of(problem.precision),
+                   .planar_input = problem.filter == FilterForm::real_spectrum};
+    for (const Dim& axis : problem.axes)
+        filter.axes.push_back({axis.n, axis.filter, 0, {.count = samples ? axis.taps : 0}});
+    for (const Dim& loop : problem.loops)
+        if (loop.filter != 0) filter.loops.push_back({loop.n, loop.filter, 0});
+    return filter;
+}
+
 int64_t points(const Problem& problem) { return volume(problem.axes); }
 
 int64_t batch(const Problem& problem) { return volume(problem.loops); }
@@ -150,8 +172,7 @@ Problem packed(Problem problem) {
     const std::vector<Extent> filter = filter_extents(problem);
     Dim next{.in = 1, .out = 1, .filter = is_convolution(problem) ? 1 : 0};
     for (size_t i = 0; i < problem.axes.size(); ++i) {
-        if (problem.in_place && i == 0 && problem.kind != Kind::real_convolution &&
-            is_halved(problem)) {
+        if (problem.in_place && i == 0 && changes_type(problem)) {
             auto [real, complex] = problem.kind == Kind::r2c ? std::tie(in[0].n, out[0].n)
                                                              : std::tie(out[0].n, in[0].n);
             complex = std::max(complex, real - real / 2);
@@ -179,8 +200,7 @@ Problem packed(Problem problem, const std::vector<int64_t>& lengths, int64_t bat
 
 Problem canonical(Problem problem) {
     simplify_ranges(problem);
-    if (has_function(problem, Side::input) || has_function(problem, Side::output))
-        number_places(problem);
+    if (has_functions(problem)) number_places(problem);
     for (const Dim& axis : problem.axes)
         if (axis.n == 1) problem.scale *= lone_factor(axis.symmetry, problem.orthogonal);
 

@@ -77,9 +77,14 @@ int64_t whole_length(const Problem& problem, size_t axis, Side side);
 bool is_real(const Problem& problem, Side side);
 bool is_convolution(const Problem& problem);
 
+/// Whether one side is real and the other complex.
+bool changes_type(const Problem& problem);
+
 bool has_function(const Problem& problem, Side side);
+bool has_functions(const Problem& problem);
 
 /// Whether the spectrum keeps only n / 2 + 1 elements of the first axis.
+bool is_halved(Kind kind);
 bool is_halved(const Problem& problem);
 
 /// Whether either array holds only part of an axis.
@@ -99,6 +104,10 @@ int64_t array_bytes(const Problem& problem, Side side);
 std::vector<Extent> filter_extents(const Problem& problem);
 int64_t filter_element_bytes(const Problem& problem);
 int64_t filter_bytes(const Problem& problem);
+
+/// A problem whose input is a convolution's filter, and whose output has no strides yet. A real
+/// spectrum is the real plane of planar data.
+Problem filter_as_input(const Problem& problem);
 
 /// The points of one transform.
 int64_t points(const Problem& problem);

@@ -126,11 +126,8 @@ Task as_dft_if_lone(Task task) {
         embedding_of(task.symmetries[axis], task.lengths[axis]);
     embed(task, Side::input, in);
     embed(task, Side::output, out);
-    const auto stage = [&](const Phases& phases) {
-        return Multiply{phases, task.unit(axis), phases.count};
-    };
-    if (before) task.in.stages.emplace_back(stage(*before));
-    if (after) task.out.stages.emplace(task.out.stages.begin(), stage(*after));
+    if (before) task.in.stages.emplace_back(Multiply{*before, task.unit(axis)});
+    if (after) task.out.stages.emplace(task.out.stages.begin(), Multiply{*after, task.unit(axis)});
     task.lengths[axis] = length;
     task.kind = kind;
     task.sign = kind == Kind::c2r ? Sign::backward : Sign::forward;

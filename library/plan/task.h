@@ -36,9 +36,7 @@ struct Task {
     std::vector<Symmetry> symmetries; ///< of each axis, in r2r
     bool orthogonal = false;
 
-    bool is_halved() const {
-        return kind == Kind::r2c || kind == Kind::c2r || kind == Kind::real_convolution;
-    }
+    bool is_halved() const { return solfft::is_halved(kind); }
     Precision arithmetic() const { return arithmetic_of(in.port.precision); }
 
     /// `lengths`, with a halved axis as the complex side has it.

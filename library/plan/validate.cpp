@@ -31,10 +31,6 @@ std::string dim_name(const Problem& problem, size_t i) {
     return i < rank ? fmt::format("axis {}", rank - 1 - i) : fmt::format("batch loop {}", i - rank);
 }
 
-bool changes_type(const Problem& problem) {
-    return is_real(problem, Side::input) != is_real(problem, Side::output);
-}
-
 /// An unknown whole number from `least` to `most`, times `stride`.
 struct Term {
     int64_t stride, least, most;

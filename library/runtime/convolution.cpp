@@ -48,23 +48,17 @@ Problem with_mode(Problem problem, Mode mode) {
 }
 
 FilterAndConvolution split_off_filter(const Problem& problem) {
-    Problem filter{.kind = is_halved(problem) ? Kind::r2c : Kind::c2c,
-                   .precision = arithmetic_of(problem.precision)};
+    Problem filter = filter_as_input(problem);
     Problem convolution = problem;
     convolution.filter = FilterForm::spectrum;
 
     const std::vector<Extent> spectrum = filter_extents(convolution);
     int64_t stride = 1;
-    for (Dim& axis : convolution.axes) {
-        const int64_t modes = spectrum[filter.axes.size()].n;
-        filter.axes.push_back({axis.n, axis.filter, stride, {.count = axis.taps}});
-        axis.filter = std::exchange(stride, stride * modes);
-    }
-    for (Dim& loop : convolution.loops)
-        if (loop.filter != 0) {
-            filter.loops.push_back({loop.n, loop.filter, stride});
-            loop.filter = std::exchange(stride, stride * loop.n);
-        }
+    for (size_t i = 0; i < problem.axes.size(); ++i)
+        filter.axes[i].out = convolution.axes[i].filter =
+            std::exchange(stride, stride * spectrum[i].n);
+    for (auto own = filter.loops.begin(); Dim& loop : convolution.loops)
+        if (loop.filter != 0) own++->out = loop.filter = std::exchange(stride, stride * loop.n);
     return {std::move(filter), std::move(convolution)};
 }
 

@@ -57,14 +57,13 @@ void draw_layout(Problem& problem) {
         out = draw_strides(outputs);
         if (one_in(10)) in[draw(0, in.size() - 1)] = draw(0, 3); // inputs may overlap
     } else {
-        const bool changes_type = problem.kind == Kind::r2c || problem.kind == Kind::c2r;
         int64_t& reals = (problem.kind == Kind::r2c ? inputs : outputs)[0].n;
-        if (changes_type) reals = (reals + 1) / 2;
+        if (changes_type(problem)) reals = (reals + 1) / 2;
         for (size_t d = 0; d < inputs.size(); ++d)
             inputs[d].n = std::max(inputs[d].n, outputs[d].n);
-        in = out = draw_strides(inputs, changes_type);
+        in = out = draw_strides(inputs, changes_type(problem));
         std::vector<int64_t>& real = problem.kind == Kind::r2c ? in : out;
-        for (size_t d = 1; d < real.size() && changes_type; ++d)
+        for (size_t d = 1; d < real.size() && changes_type(problem); ++d)
             real[d] *= 2;
     }
     size_t d = 0;
