@@ -85,10 +85,29 @@ TunedPass checked(const TunedPass& tuned, const Target& target) {
     return result;
 }
 
+/// Blocks that start together stay in step, and leave memory idle while they all compute. So each
+/// of the first waits for as long as memory needs to serve those before it.
+void stagger_first_blocks(const TunedPass& tuned, int64_t blocks, const Target& target, Code& entry,
+                          Unit& unit) {
+    constexpr int most_resident = 4;   // more blocks than this hide one another anyway
+    constexpr int64_t least_turns = 6; // with fewer, the last block's late start is not made up
+    const auto& [pass, tuning] = tuned;
+    const int64_t at_once = int64_t{target.units} * tuning.resident_blocks;
+    if (at_once == 0 || tuning.resident_blocks > most_resident || blocks < least_turns * at_once)
+        return;
+    const int64_t bytes =
+        moved_bytes(pass.load, pass.lengths) + moved_bytes(pass.store, stored_lengths(pass));
+    const double bytes_per_cycle = target.memory_gb_per_s / target.clock_ghz;
+    const auto cycles = static_cast<int64_t>(static_cast<double>(bytes / blocks) / bytes_per_cycle);
+    unit.need(Helper::pause);
+    entry.line("if (blockIdx.x < {}) pause_for(blockIdx.x * {});", at_once, cycles);
+}
+
 Kernel lone_launch(const TunedPass& tuned, const Target& target) {
     Unit unit(tuned.pass.arithmetic(), target.dialect);
     const PassFunction function = write_pass("pass", tuned, target, unit);
     Code entry;
+    stagger_first_blocks(tuned, function.blocks, target, entry, unit);
     entry.line("{}", call("pass", tuned.pass, "in", "out", "blockIdx.x", unit));
     return assemble({.source = function.source,
                      .blocks = function.blocks,

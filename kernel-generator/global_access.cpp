@@ -28,20 +28,27 @@ GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Geometr
     unit.need(Helper::global_access);
 }
 
+/// Loads always stand under a branch. In one basic block with the butterflies, NVIDIA's compiler
+/// issues them a few at a time, and waits for memory after each few.
+void GlobalAccess::with_function(const Port& port, const std::string& base,
+                                 const std::function<void(Method)>& body) {
+    const bool loads = &port == &pass_.load;
+    if (!is_real_array(port) || port.imaginary_offset != 1 || port.imaginary == Imaginary::absent) {
+        if (!loads) return body("");
+        unit_.need(Helper::opaque_truth);
+        return code_.block("if (always())", [&] { body(""); });
+    }
+    // A function that is called for two neighbours can move both at once, if it knows this.
+    unit_.need(Helper::aligned_pointers);
+    code_.block(fmt::format("if (are_aligned({}, b.{}_user))", base, loads ? "load" : "store"),
+                [&] { body("aligned"); });
+    code_.block("else", [&] { body(""); });
+}
+
 /// Runs `body` for the best method, and again under a branch if the pointer may be too odd for it.
 void GlobalAccess::with_methods(const Port& port, bool in_pairs, const std::string& base,
                                 const std::function<void(Method)>& body) {
-    if (port.function) {
-        // A function that is called for two neighbours can move both at once, if it knows this.
-        if (!is_real_array(port) || port.imaginary_offset != 1 ||
-            port.imaginary == Imaginary::absent)
-            return body("");
-        unit_.need(Helper::aligned_pointers);
-        code_.block(
-            fmt::format("if (are_aligned({}, b.{}_user))", base, base == "in" ? "load" : "store"),
-            [&] { body("aligned"); });
-        return code_.block("else", [&] { body(""); });
-    }
+    if (port.function) return with_function(port, base, body);
     if (port.imaginary == Imaginary::absent) return body("_real");
     if (!in_pairs) return body("_parts");
 

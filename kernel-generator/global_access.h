@@ -31,6 +31,8 @@ private:
     /// The suffix of the prelude's load and store functions, or what a user's pointers go through.
     using Method = std::string_view;
 
+    void with_function(const Port& port, const std::string& base,
+                       const std::function<void(Method)>& body);
     void with_methods(const Port& port, bool in_pairs, const std::string& base,
                       const std::function<void(Method)>& body);
     bool has_pairs(const Port& port, const Round& round, const Sweep& sweep,

@@ -1,7 +1,5 @@
 #include "kernel-generator/input_prefetch.h"
 
-#include "support/arithmetic.h"
-
 namespace solfft {
 
 InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
@@ -16,8 +14,7 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
     for (size_t dim = 0; dim < tile.size(); ++dim)
         if (!schedule.transformed[dim]) tile[dim] = schedule.widths[dim];
     const int64_t scalar = scalar_bytes(port.precision);
-    const int64_t point_bytes = port.imaginary == Imaginary::absent ? scalar : 2 * scalar;
-    if (span_bytes(port, tile) > product(tile) * point_bytes * 9 / 8) return;
+    if (span_bytes(port, tile) > moved_bytes(port, tile) * 9 / 8) return;
 
     // A function's array has elements of its own size.
     const int64_t element = is_real_array(port) ? scalar : 2 * scalar;
@@ -28,32 +25,37 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
     const int64_t tile_bytes = span_bytes(port, tile) / element * stored;
 
     // Nothing hides the loads of a block that has a unit to itself, so the one before starts them.
-    // These limits are from timings: past them, data leaves L2 again before it is used.
-    int64_t head = 0;
-    if (tuned.tuning.resident_blocks == 1 && !tuned.tuning.half_lds && schedule.sweeps.size() > 2) {
-        head = std::min(tile_bytes, target.l2_bytes / 6 / target.units);
-        requests_.push_back({&schedule.sweeps.back() - 1, target.units, 0, head});
-    }
-    if (port.function && 3 * tile_bytes <= 2 * target.unit_lds)
-        requests_.push_back({&schedule.sweeps.front(), 0, head, tile_bytes});
+    // The limits are from timings: past them, data leaves L2 again before it is used.
+    const bool is_alone =
+        tuned.tuning.resident_blocks == 1 && !tuned.tuning.half_lds && schedule.sweeps.size() > 2;
+    const int64_t share_of_l2 = target.l2_bytes / target.units;
+    const bool fits_whole = 10 * tile_bytes <= 3 * share_of_l2;
+    const bool is_huge = 3 * tile_bytes > 2 * target.unit_lds;
+    if (is_alone && (fits_whole || is_huge))
+        request_ = {&schedule.sweeps.back() - 1, target.units,
+                    fits_whole ? tile_bytes : share_of_l2 / 6};
+    else if (port.function && !is_huge)
+        request_ = {&schedule.sweeps.front(), 0, tile_bytes};
 }
 
 void InputPrefetch::write(const Sweep& sweep) {
+    if (request_.sweep != &sweep) return;
+    unit_.need(Helper::prefetch);
+    const int64_t blocks = schedule_.blocks();
     const Index thread = Index::named("thread", threads_ - 1);
-    for (const auto& [when, ahead, from, to] : requests_) {
-        if (when != &sweep) continue;
-        unit_.need(Helper::prefetch);
-        const Index block = Index::named("block", schedule_.blocks() - 1) + ahead;
-        const Geometry geometry(schedule_, block.within(0, schedule_.blocks() - 1), thread);
-        for (int64_t first = from; first < to; first += threads_ * line_bytes) {
-            const Index in_tile = thread * line_bytes + first;
-            const Index offset = geometry.tile_offset(byte_strides_) + in_tile;
-            code_.when(Condition()
-                           .below(block, schedule_.blocks())
-                           .below(in_tile, to)
-                           .below(offset, array_bytes_),
-                       [&] { code_.line("prefetch((const char*)in + {});", code_.text(offset)); });
-        }
+    const Index block = Index::named("block", blocks - 1) + request_.ahead;
+    if (block.low() >= blocks) return;
+    const Index tile =
+        Geometry(schedule_, block.within(0, blocks - 1), thread).tile_offset(byte_strides_);
+    for (int64_t first = 0; first < request_.bytes; first += threads_ * line_bytes) {
+        const Index in_tile = thread * line_bytes + first;
+        Condition wanted;
+        wanted.below(block, blocks)
+            .below(in_tile, request_.bytes)
+            .below(tile + in_tile, array_bytes_);
+        code_.when(wanted, [&] {
+            code_.line("prefetch((const char*)in + {});", code_.text(tile + in_tile));
+        });
     }
 }
 

@@ -18,10 +18,10 @@ public:
     void write(const Sweep& sweep);
 
 private:
-    /// The bytes from `from` up to `to` of the tile that is `ahead` blocks later.
+    /// As a sweep begins, the first bytes of the tile that is `ahead` blocks later.
     struct Request {
-        const Sweep* sweep;
-        int64_t ahead, from, to;
+        const Sweep* sweep = nullptr;
+        int64_t ahead = 0, bytes = 0;
     };
 
     const Schedule& schedule_;
@@ -30,7 +30,7 @@ private:
     int threads_;
     Linear byte_strides_;
     int64_t array_bytes_ = 0;
-    std::vector<Request> requests_;
+    Request request_;
 };
 
 } // namespace solfft

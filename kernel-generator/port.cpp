@@ -1,5 +1,7 @@
 #include "kernel-generator/port.h"
 
+#include "support/arithmetic.h"
+
 #include <algorithm>
 
 namespace solfft {
@@ -66,6 +68,12 @@ int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths) {
     for (const Window& window : port.windows)
         last += (window.count - 1) * weight_along(port.strides, window.index);
     return (last + 1) * scalar_bytes(port.precision);
+}
+
+int64_t moved_bytes(const Port& port, const std::vector<int64_t>& lengths) {
+    const int64_t parts = port.imaginary == Imaginary::absent ? 1 : 2;
+    const int64_t dense = product(lengths) * parts * scalar_bytes(port.precision);
+    return port.imaginary == Imaginary::plane ? dense : std::min(dense, span_bytes(port, lengths));
 }
 
 std::vector<Linear*> linears_of(Port& port) {

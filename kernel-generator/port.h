@@ -100,6 +100,9 @@ bool holds_pairs(const Port& port, const std::vector<int64_t>& lengths);
 /// The bytes from a port's first scalar to its last, in one plane.
 int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths);
 
+/// The same without its gaps, and with both planes.
+int64_t moved_bytes(const Port& port, const std::vector<int64_t>& lengths);
+
 /// Every Linear in a port, for those who renumber or split dimensions.
 std::vector<Linear*> linears_of(Port& port);
 

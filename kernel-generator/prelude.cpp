@@ -131,6 +131,12 @@ DEVICE void prefetch(const void*) {}
 DEVICE bool are_aligned(const void* a, const void* b) { return (size64(a) | size64(b)) % 16 == 0; }
 DEVICE void* aligned(const void* p) { return __builtin_assume_aligned(p, 16); }
 )"},
+    Spelling{Helper::opaque_truth, Dialect::nvidia, R"(
+DEVICE bool always() { return threadIdx.x < blockDim.x; }
+)"},
+    Spelling{Helper::opaque_truth, {}, R"(
+DEVICE bool always() { return true; }
+)"},
     Spelling{Helper::lookup, Dialect::nvidia, R"(
 DEVICE int lookup(const int* p) { return __ldg(p); }
 DEVICE cplx lookup(const cplx* p) {
@@ -192,6 +198,14 @@ DEVICE void take_turn() {
 )"},
     Spelling{Helper::early_start, {}, R"(
 DEVICE void take_turn() {}
+)"},
+    Spelling{Helper::pause, Dialect::nvidia, R"(
+DEVICE void pause_for(unsigned cycles) {
+    for (const unsigned start = clock(); unsigned(clock()) - start < cycles;) __nanosleep(50);
+}
+)"},
+    Spelling{Helper::pause, {}, R"(
+DEVICE void pause_for(unsigned) {}
 )"},
 };
 

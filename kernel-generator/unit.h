@@ -17,11 +17,13 @@ enum class Helper {
     buffer_access,
     prefetch,
     aligned_pointers,
+    opaque_truth,
     lookup,
     lds,
     real_steps,
     signals,
     early_start,
+    pause,
 };
 
 /// What a kernel's passes share: the definitions above them and the tables beside them.

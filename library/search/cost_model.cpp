@@ -54,8 +54,11 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
     const double cached = excess <= 1 ? 1 : std::pow(excess, -c.cache_fade);
     const double of_memory = (is_store ? c.short_store : c.short_load) / traffic.run +
                              c.page_spread * std::log2(std::max(1.0, traffic.pages / 32));
+    // Runs that are close together share their sectors.
     const double sectors =
-        overfetch(traffic.wave_run, std::min(traffic.alignment, traffic.wave_run), sector_bytes) -
+        std::min(overfetch(traffic.wave_run, std::min(traffic.alignment, traffic.wave_run),
+                           sector_bytes),
+                 traffic.wave_pitch / traffic.wave_run) -
         1;
     const double lines = overfetch(traffic.run, traffic.alignment, line_bytes) -
                          overfetch(traffic.run, traffic.run, line_bytes);

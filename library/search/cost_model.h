@@ -41,7 +41,7 @@ struct CostConstants {
     double shared_traffic = 0.341; ///< what the array between passes of one launch still costs
     double shared_spill = 0.152;   ///< and more, for each L2's worth that is under way at once
     double shared_filter = 0.1;    ///< and a filter that the batch shares
-    double long_table = 1;         ///< and a table that does not fit in L1
+    double long_table = 0.8;       ///< and a table that does not fit in L1
     double ticket_latency = 1680;
     double conflict = 0.553; ///< the share of the counted bank conflicts that costs time
 };

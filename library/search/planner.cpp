@@ -15,10 +15,13 @@ namespace solfft {
 namespace {
 
 /// The model's time for a whole recipe, now that its buffers are known.
-double rating(const Problem& problem, const Chain& chain, const Target& target) {
+double rating(const Problem& problem, const Recipe& recipe, const Target& target) {
     constexpr double price_of_work_buffer = 1.02;
+    constexpr double price_of_half_length = 1.2; // its plans are timed about so far over the model
+    const Chain chain = make_chain(problem, recipe);
     return expected_us(load_of(problem, chain, target), target) *
-           (chain.route.total_bytes() > 0 ? price_of_work_buffer : 1);
+           (chain.route.total_bytes() > 0 ? price_of_work_buffer : 1) *
+           (std::holds_alternative<HalfLength>(recipe.rule) ? price_of_half_length : 1);
 }
 
 /// The same recipe with a launch for each pass, which spares the counters in the work buffer.
@@ -67,7 +70,7 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
         if (rated.empty()) best_glance = shape.us;
         const std::vector<RatedRecipe> tuned = search.tuned(shape.recipe, Effort::plan, 1);
         const Recipe& recipe = tuned.empty() ? shape.recipe : tuned.front().recipe;
-        rated.push_back({recipe, rating(problem, make_chain(problem, recipe), target)});
+        rated.push_back({recipe, rating(problem, recipe, target)});
     }
     if (least_work == any_work_size)
         throw Error(Status::unsupported, "no plan fits the limits of {}", target.arch);
@@ -93,7 +96,7 @@ std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target
                                    std::min(count, 3 * count / shapes.size()));
         double handicap = 1;
         for (RatedRecipe& option : by_shape[i]) {
-            option.us = handicap * rating(problem, make_chain(problem, option.recipe), target);
+            option.us = handicap * rating(problem, option.recipe, target);
             handicap += markdown;
         }
     });

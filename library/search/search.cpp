@@ -25,6 +25,13 @@ void add_child(RatedRecipe& parent, const RatedRecipe& child) {
     parent.us += child.us;
 }
 
+int count_passes(const Recipe& recipe) {
+    int passes = recipe.children.empty() ? 1 : 0;
+    for (const Recipe& child : recipe.children)
+        passes += count_passes(child);
+    return passes;
+}
+
 /// The best `count`, where each is marked down for those before it that share its factors or its
 /// tile. The model is least sure across those, so they are what is worth timing.
 std::vector<RatedTuning> varied(std::vector<RatedTuning> rated, size_t count) {
@@ -178,7 +185,8 @@ void Search::offer(const Task& task, const Rule& rule, std::vector<RatedRecipe>&
         if (child.empty()) return;
         add_child(option, child.front());
     }
-    options.push_back(std::move(option));
+    // A lone pass can do what these rules do by itself, and has been offered so.
+    if (options.empty() || count_passes(option.recipe) > 1) options.push_back(std::move(option));
 }
 
 std::vector<RatedRecipe> Search::shapes(const Task& task, size_t breadth) const {

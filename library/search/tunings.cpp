@@ -14,7 +14,9 @@ namespace {
 
 /// Whether a DCT's window gathers the input. L1 serves that well enough to make staging a loss.
 bool gathers(const Task& task) {
-    return !std::ranges::all_of(task.in.port.windows, &Window::is_range);
+    return is_interleaved(task.in.port) ||
+           (!task.in.port.function &&
+            !std::ranges::all_of(task.in.port.windows, &Window::is_range));
 }
 
 std::vector<int> radix_caps(const Task& task, Effort effort) {
@@ -93,7 +95,10 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
     std::set<int64_t> widths;
     for (int64_t power = 1; power <= most; power *= 2) {
         widths.insert(power);
-        if (effort == Effort::glance) continue;
+        // A gather of columns is much the worse for wavefronts that straddle two rows.
+        if (effort == Effort::glance || (effort == Effort::plan && columns > 1 &&
+                                         power < target.wavefront && is_interleaved(pass.load)))
+            continue;
         widths.insert(power * 3 / 2);
         if (effort == Effort::tune) widths.insert({power * 5 / 4, power * 7 / 4});
         if (columns > power)

@@ -60,15 +60,16 @@ void add_operation(SweepLoad& load, const Operation& operation, const Schedule& 
                std::get<Stage>(operation.work));
 }
 
-/// The contiguous bytes that nested (count, stride in bytes) loops cover from their start.
-int64_t contiguous_bytes(const std::vector<std::pair<int64_t, int64_t>>& loops,
-                         int64_t element_bytes) {
+/// The contiguous bytes that nested (count, stride in bytes) loops cover from their start, and how
+/// far it is to the next such run.
+std::pair<int64_t, int64_t> first_run(const std::vector<std::pair<int64_t, int64_t>>& loops,
+                                      int64_t element_bytes) {
     int64_t run = element_bytes;
     for (const auto& [count, stride] : loops) {
-        if (count > 1 && stride != run) break;
+        if (count > 1 && stride != run) return {run, stride > run ? stride : INT64_MAX};
         run *= count;
     }
-    return run;
+    return {run, INT64_MAX};
 }
 
 Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& sweep,
@@ -90,7 +91,7 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
         if (const auto dim = whole_dim(window); dim && window.holds_parts && !paired)
             tile[*dim] = {window.count, weight_along(port.strides, window.index) * scalar};
     std::ranges::sort(tile, {}, [](const auto& loop) { return loop.second; });
-    const int64_t run = contiguous_bytes(tile, element);
+    const int64_t run = first_run(tile, element).first;
 
     int64_t alignment = std::gcd(line_bytes, run);
     double pages = 1;
@@ -105,6 +106,7 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
     for (const Counter& counter : sweep.lanes.front().counters)
         threads.emplace_back(counter.n, port.strides[counter.dim] * scalar *
                                             (counter.digit ? state.weights[*counter.digit] : 1));
+    const auto [wave_run, wave_pitch] = first_run(threads, element);
 
     double bytes =
         static_cast<double>(points * scalar) * (port.imaginary == Imaginary::absent ? 1 : 2);
@@ -119,7 +121,8 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
         bytes *= share_below(window.index, window.count);
     return {.bytes = bytes,
             .run = static_cast<double>(run),
-            .wave_run = static_cast<double>(contiguous_bytes(threads, element)),
+            .wave_run = static_cast<double>(wave_run),
+            .wave_pitch = static_cast<double>(wave_pitch),
             .alignment =
                 static_cast<double>(port.fold && !port.fold->only_skips ? element : alignment),
             .element_bytes = static_cast<double>(element),
@@ -200,11 +203,9 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
                 return is_stage<Twiddle>(operation) || is_stage<Multiply>(operation) ||
                        is_stage<RaderProduct>(operation) || is_stage<Filter>(operation);
             });
-        // A function's other loads are in flight beside those of the input.
-        const bool calls_function = &sweep == &first && pass.load.function;
-        live_points = std::max(live_points,
-                               sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
-                                   (calls_function ? sweep.points / 4 : 0) + (multiplies ? 7 : 4));
+        live_points =
+            std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
+                                      (multiplies ? 7 : 4));
     }
     workload.registers = static_cast<int>(round_up(live_points * workload.point_bytes / 4 + 18, 8));
     return workload;

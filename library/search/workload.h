@@ -17,9 +17,10 @@ struct SweepLoad {
 /// How a block meets global memory on one side.
 struct Traffic {
     double bytes = 0;
-    double run = 0;       ///< contiguous bytes in the tile
-    double wave_run = 0;  ///< contiguous bytes under neighbouring threads
-    double alignment = 0; ///< of runs, up to a cache line
+    double run = 0;        ///< contiguous bytes in the tile
+    double wave_run = 0;   ///< contiguous bytes under neighbouring threads
+    double wave_pitch = 0; ///< from one such run to the next
+    double alignment = 0;  ///< of runs, up to a cache line
     double element_bytes = 0;
     double pages = 0; ///< of 2 MiB, that the tile is spread over
 };
