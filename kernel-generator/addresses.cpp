@@ -130,7 +130,7 @@ std::vector<Address> merged(const std::vector<Address>& addresses, Code& code) {
     return result;
 }
 
-std::optional<std::array<Address, 2>> as_neighbours(const std::vector<Address>& parts) {
+std::optional<Neighbours> as_neighbours(const std::vector<Address>& parts) {
     if (parts.size() != 2) return std::nullopt;
     const auto is_even = [](const Index::Term& term) { return term.factor % 2 == 0; };
     for (const int first : {0, 1}) {
@@ -140,7 +140,7 @@ std::optional<std::array<Address, 2>> as_neighbours(const std::vector<Address>& 
         if (gap.terms().empty() && gap.constant() == 1 && lower.offset.constant() % 2 == 0 &&
             std::ranges::all_of(lower.offset.terms(), is_even) && lower.present.always() &&
             upper.present.always())
-            return std::array{lower, upper};
+            return Neighbours{lower, upper};
     }
     return std::nullopt;
 }

@@ -8,7 +8,7 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
     const Pass& pass = tuned.pass;
     const Port& port = pass.load;
     // Passes that share a launch are bound by L2, so more requests only slow them.
-    if (pass.outermost || !(port.function || is_interleaved(port))) return;
+    if (pass.outermost || port.bound || !(port.function || is_interleaved(port))) return;
 
     std::vector<int64_t> tile = pass.lengths;
     for (size_t dim = 0; dim < tile.size(); ++dim)
@@ -21,7 +21,6 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
     const int64_t stored = port.function ? port.function->element_bytes : element;
     for (const int64_t stride : port.strides)
         byte_strides_.push_back(stride * scalar / element * stored);
-    array_bytes_ = span_bytes(port, pass.lengths) / element * stored;
     const int64_t tile_bytes = span_bytes(port, tile) / element * stored;
 
     // Nothing hides the loads of a block that has a unit to itself, so the one before starts them.
@@ -47,16 +46,15 @@ void InputPrefetch::write(const Sweep& sweep) {
     if (block.low() >= blocks) return;
     const Index tile =
         Geometry(schedule_, block.within(0, blocks - 1), thread).tile_offset(byte_strides_);
-    for (int64_t first = 0; first < request_.bytes; first += threads_ * line_bytes) {
-        const Index in_tile = thread * line_bytes + first;
-        Condition wanted;
-        wanted.below(block, blocks)
-            .below(in_tile, request_.bytes)
-            .below(tile + in_tile, array_bytes_);
-        code_.when(wanted, [&] {
-            code_.line("prefetch((const char*)in + {});", code_.text(tile + in_tile));
-        });
-    }
+    // The last tile may be partial, and reach past the array.
+    code_.block(fmt::format("if (is_before_last({}))", code_.text(block)), [&] {
+        for (int64_t first = 0; first < request_.bytes; first += threads_ * line_bytes) {
+            const Index in_tile = thread * line_bytes + first;
+            const std::string at = code_.text(tile + in_tile);
+            code_.line("{}prefetch((const char*)in + {});",
+                       code_.prefix(Condition().below(in_tile, request_.bytes)), at);
+        }
+    });
 }
 
 } // namespace solfft

@@ -29,7 +29,6 @@ private:
     Unit& unit_;
     int threads_;
     Linear byte_strides_;
-    int64_t array_bytes_ = 0;
     Request request_;
 };
 

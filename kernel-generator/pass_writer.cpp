@@ -1,9 +1,10 @@
 #include "kernel-generator/pass_writer.h"
 
-#include "kernel-generator/global_access.h"
 #include "kernel-generator/input_prefetch.h"
+#include "kernel-generator/load_writer.h"
 #include "kernel-generator/occupancy.h"
 #include "kernel-generator/stage_writer.h"
+#include "kernel-generator/store_writer.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
 
@@ -59,8 +60,9 @@ public:
         : tuning_(tuned.tuning), schedule_(schedule), layout_(layout), code_(code),
           geometry_(schedule, Index::named("block", schedule.blocks() - 1),
                     Index::named("thread", tuning_.threads - 1)),
-          global_(tuned.pass, tuning_, geometry_, code, unit),
-          input_(tuned, schedule, target, code, unit),
+          access_(tuned.pass, tuning_, geometry_, code, unit),
+          loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
+          prefetch_(tuned, schedule, target, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
     /// Each sweep reads as many rounds as `points` allows, then computes and writes each of them.
@@ -68,7 +70,7 @@ public:
         for (const Sweep& sweep : schedule_.sweeps) {
             if (!is_first(sweep)) code_.line("__syncthreads();");
             code_.line("// {}", summary(schedule_, sweep));
-            input_.write(sweep);
+            prefetch_.write(sweep);
             std::vector<Round> rounds = geometry_.rounds(sweep);
             // A place that comes from a table takes a register of its own.
             const size_t at_once =
@@ -96,7 +98,7 @@ public:
         std::vector<Round> rounds = geometry_.rounds(schedule_.sweeps.front());
         name_registers(rounds);
         code_.line("cplx x[{}];", most_points(schedule_));
-        input_.write(schedule_.sweeps.front());
+        prefetch_.write(schedule_.sweeps.front());
         read(schedule_.sweeps.front(), rounds, "");
         for (const Sweep& sweep : schedule_.sweeps) {
             code_.line("// {}", summary(schedule_, sweep));
@@ -137,7 +139,7 @@ private:
     }
 
     void read(const Sweep& sweep, std::span<Round> rounds, std::string_view part) {
-        if (is_first(sweep)) return global_.load(sweep, rounds);
+        if (is_first(sweep)) return loads_.load(sweep, rounds);
         for (Round& round : rounds)
             code_.when(round.active, [&] {
                 for (Element& element : round.elements) {
@@ -157,21 +159,21 @@ private:
             for (const Operation& operation : sweep.operations)
                 if (const auto* filter = stage_if<Filter>(operation);
                     filter && !filter->port.read_soon && tuning_.streaming && !is_first(sweep))
-                    global_.prefetch(*filter, sweep, operation.before);
+                    loads_.prefetch(*filter, sweep, operation.before);
     }
 
     void compute(const Sweep& sweep, Round& round) {
         code_.when(round.live, [&] {
             for (const Operation& operation : sweep.operations)
                 if (const auto* filter = stage_if<Filter>(operation))
-                    global_.multiply(*filter, sweep, operation.before, round);
+                    loads_.multiply(*filter, sweep, operation.before, round);
                 else
                     stages_.write(sweep, operation, round);
         });
     }
 
     void write(const Sweep& sweep, const Round& round, std::string_view part) {
-        if (is_last(sweep)) return global_.store(sweep, round);
+        if (is_last(sweep)) return stores_.store(sweep, round);
         for (const Element& element : round.elements) {
             const Condition exists = geometry_.exists(element, sweep, sweep.after);
             if (exists.never()) continue;
@@ -185,8 +187,10 @@ private:
     const LdsLayout& layout_;
     Code& code_;
     Geometry geometry_;
-    GlobalAccess global_;
-    InputPrefetch input_;
+    GlobalAccess access_;
+    LoadWriter loads_;
+    StoreWriter stores_;
+    InputPrefetch prefetch_;
     StageWriter stages_;
 };
 

@@ -123,9 +123,11 @@ DEVICE void store_buffer(real* base, unsigned at, cplx a) { store(base + at, a);
 )"},
     Spelling{Helper::prefetch, Dialect::nvidia, R"(
 DEVICE void prefetch(const void* p) { asm volatile("prefetch.global.L2 [%0];" :: "l"(p)); }
+DEVICE bool is_before_last(int block) { return block + 1 < gridDim.x; }
 )"},
     Spelling{Helper::prefetch, {}, R"(
 DEVICE void prefetch(const void*) {}
+DEVICE bool is_before_last(int) { return false; }
 )"},
     Spelling{Helper::aligned_pointers, {}, R"(
 DEVICE bool are_aligned(const void* a, const void* b) { return (size64(a) | size64(b)) % 16 == 0; }

@@ -12,16 +12,16 @@ Index digit_of(const Index& number, int64_t weight, int64_t radix) {
     return digit.within(0, radix - 1);
 }
 
-/// The item that a seat has in the round that begins at `start`, if it is `active`.
-Index item_at(const Lane& lane, const Index& seat, int64_t start, Condition& active) {
+/// The item that a seat has in the round that begins at `start`.
+Index item_at(const Lane& lane, const Index& seat, int64_t start, Round& round) {
     if (!lane.zigzags) {
         const int64_t seats = std::min(lane.threads, lane.items - start);
-        active.below(seat, seats);
+        round.active.below(seat, seats);
         return seat.within(0, seats - 1) + start;
     }
-    const Index is_far = digit_of(seat, zigzag_run, 2);
+    const Index& is_far = round.is_far = digit_of(seat, zigzag_run, 2);
     const Index in_round = seat / (2 * zigzag_run) * zigzag_run + seat % zigzag_run;
-    active.below(in_round * 2 + is_far, lane.items - start);
+    round.active.below(in_round * 2 + is_far, lane.items - start);
     const Index to_far_end = is_far * (lane.items - 1 - start) - is_far * in_round * 2;
     return (in_round + start / 2 + to_far_end).within(0, lane.items - 1);
 }
@@ -61,7 +61,7 @@ Round Geometry::round(const Sweep& sweep, int64_t number) const {
         const bool slowest = &lane == &sweep.lanes.back();
         const Index seat = slowest ? thread_ / faster_threads : thread_ % lane.threads;
         const int64_t start = number % lane.rounds() * lane.threads;
-        const Index item = item_at(lane, seat, start, round.active);
+        const Index item = item_at(lane, seat, start, round);
         int64_t weight = 1;
         for (const Counter& counter : lane.counters) {
             const Index value = digit_of(item, weight, counter.n);

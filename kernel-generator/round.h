@@ -18,6 +18,7 @@ struct Element {
 struct Round {
     Condition active;
     Condition live; ///< otherwise its values need no work, though they may have to be passed on
+    Index is_far;   ///< 1 if a zigzag gave it an item from the end
     /// The first held digit varies fastest, and the mirror slowest.
     std::vector<Element> elements;
 };

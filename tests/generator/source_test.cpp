@@ -1,3 +1,4 @@
+#include "device/device.h"
 #include "examples.h"
 #include "kernel-generator/lds_layout.h"
 #include "plan/chain.h"
@@ -87,6 +88,45 @@ TEST(Source, DoesNotDependOnABatchThatFillsItsTiles) {
         return text;
     };
     EXPECT_EQ(source(400), source(8000));
+}
+
+/// The tiles of these lengths have a unit to themselves.
+Kernel lone_tile_kernel(const Problem& problem, const std::vector<int>& factors) {
+    const Tuning tuning{.axes = {{factors}}, .tile = 1, .threads = 512, .resident_blocks = 1};
+    return build_plan(problem, {tuning}, target_for_arch("sm_90")).launches[0].kernel;
+}
+
+TEST(Source, StaggersOnlyALaunchOfManyTurns) {
+    const auto source = [](int64_t batch) {
+        return lone_tile_kernel(shaped(Kind::c2c, {16384}, batch), {32, 32, 16}).source;
+    };
+    // 256 KiB in and out, at 3350 GB/s and 1.755 GHz.
+    EXPECT_THAT(source(2048), HasSubstr("if (blockIdx.x < 132) pause_for(blockIdx.x * 137);"));
+    EXPECT_THAT(source(300), Not(HasSubstr("pause_for")));
+    EXPECT_EQ(source(2048), source(4000));
+}
+
+TEST(Source, PrefetchesTheNextTileOfAFunctionIfL2HasRoom) {
+    const auto source = [](int64_t n, const std::vector<int>& factors, int64_t batch = 2000) {
+        return lone_tile_kernel(with_functions(shaped(Kind::r2c, {n}, batch)), factors).source;
+    };
+    EXPECT_THAT(source(24576, {32, 24, 16}), HasSubstr("if (is_before_last(block + 132))"));
+    EXPECT_THAT(source(32768, {32, 32, 16}), HasSubstr("if (is_before_last(block))"));
+    EXPECT_EQ(source(24576, {32, 24, 16}), source(24576, {32, 24, 16}, 3000));
+    EXPECT_THAT(lone_tile_kernel(shaped(Kind::r2c, {32768}, 2000), {32, 32, 16}).source,
+                Not(HasSubstr("prefetch")));
+}
+
+TEST(Source, ACosineTransformLoadsPairsAndLooksUpItsRealStepOnce) {
+    const Tuning tuning{.axes = {{{16, 16}}}, .tile = 1, .threads = 16, .derived_twiddles = true};
+    const Kernel kernel =
+        build_plan(shaped(Symmetry::dct2, {512}, 4), {tuning}, amd).launches[0].kernel;
+    EXPECT_EQ(occurrences(kernel, "= load(in + "), 16);
+    EXPECT_EQ(occurrences(kernel, "widen(in["), 0);
+    EXPECT_EQ(occurrences(kernel, "separate(x["), 9);
+    // Two for the second radix, and one each for the real step and the phases. The last round has
+    // one thread, whose index is a constant.
+    EXPECT_LE(occurrences(kernel, "= lookup("), 6);
 }
 
 TEST(Source, LimitsAreNamed) {

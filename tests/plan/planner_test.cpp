@@ -71,6 +71,17 @@ TEST(Planner, FindsAPlanWithinTheLimitsOfEachGpu) {
         }
 }
 
+/// Bluestein's three passes take twice as long here, and a pass for the real step half as long
+/// again.
+TEST(Planner, SplitsACosineTransformWithALargePrimeFactorAsItDoesR2c) {
+    for (const int64_t n : {18949, 518164})
+        for (const Problem& problem :
+             {shaped(Kind::r2c, {n}, (64 << 20) / n), shaped(Symmetry::dct2, {n}, (64 << 20) / n)})
+            EXPECT_TRUE(std::holds_alternative<Cut>(
+                plan_by_model(problem, target_for_arch("sm_90")).recipe.rule))
+                << spell(problem);
+}
+
 TEST(Planner, TakesFewPassesAndNoWorkBuffer) {
     const Target h100 = target_for_arch("sm_90");
     for (const auto& [problem, expected] : {std::pair{shaped(Kind::c2c, {8192}, 4096), 1},

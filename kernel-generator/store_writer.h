@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernel-generator/global_access.h"
+
+namespace solfft {
+
+/// Writes a pass's stores to global memory.
+class StoreWriter {
+public:
+    StoreWriter(const Pass& pass, GlobalAccess& access, Code& code)
+        : pass_(pass), access_(access), code_(code) {}
+
+    /// This stands within the round's own guard.
+    void store(const Sweep& sweep, const Round& round);
+
+private:
+    void store(const Element& element, const std::vector<Address>& parts, Method method);
+    void store(std::string value, const Address& to, Method method);
+
+    const Pass& pass_;
+    GlobalAccess& access_;
+    Code& code_;
+};
+
+} // namespace solfft
