@@ -139,11 +139,9 @@ void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& mo
     for (const int threads : thread_choices(*workload, task, model.target())) {
         tuning.threads = threads;
         if (ceil_div(first.items, threads) * first.points > max_points) continue;
-        const int roomy = resident_blocks(*workload, threads, true, model.target());
-        // A function's other loads need the room, which a unit with several blocks can spare.
-        const bool needs_room = pass.load.function && !pass.outermost && roomy > 1;
         for (const int resident :
-             std::set{resident_blocks(*workload, threads, needs_room, model.target()), roomy}) {
+             std::set{resident_blocks(*workload, threads, false, model.target()),
+                      resident_blocks(*workload, threads, true, model.target())}) {
             if (resident == 0) continue;
             tuning.resident_blocks = resident;
             RatedTuning& entry = rated.emplace_back(RatedTuning{tuning, workload});
