@@ -95,10 +95,11 @@ void stagger_first_blocks(const TunedPass& tuned, int64_t blocks, const Target& 
     const int64_t at_once = int64_t{target.units} * tuning.resident_blocks;
     if (at_once == 0 || tuning.resident_blocks > most_resident || blocks < least_turns * at_once)
         return;
-    const int64_t bytes =
-        moved_bytes(pass.load, pass.lengths) + moved_bytes(pass.store, stored_lengths(pass));
+    const int64_t block_bytes =
+        (moved_bytes(pass.load, pass.lengths) + moved_bytes(pass.store, stored_lengths(pass))) /
+        blocks;
     const double bytes_per_cycle = target.memory_gb_per_s / target.clock_ghz;
-    const auto cycles = static_cast<int64_t>(static_cast<double>(bytes / blocks) / bytes_per_cycle);
+    const auto cycles = static_cast<int64_t>(static_cast<double>(block_bytes) / bytes_per_cycle);
     unit.need(Helper::pause);
     entry.line("if (blockIdx.x < {}) pause_for(blockIdx.x * {});", at_once, cycles);
 }

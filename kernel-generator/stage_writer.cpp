@@ -48,6 +48,7 @@ std::string StageWriter::times(const std::string& a, const std::string& b) {
     return code_.let("cplx", "w", fmt::format("{} * {}", a, b));
 }
 
+/// `value` times a root of unity that the source spells out.
 std::string StageWriter::turned(const std::string& value, int64_t exponent, int64_t n, Sign sign) {
     if (exponent == 0) return value;
     const Complex turn = root(exponent % n, n, sign);
@@ -118,6 +119,7 @@ void StageWriter::write(const Mirror& mirror, const Site& site) {
         }
         unit_.need(Helper::real_steps);
         const Sign sign = separates ? Sign::forward : Sign::backward;
+        // Rounds share a lookup: the whole table would not stay in L1 beside a long row.
         const int64_t step = tuning_.derived_twiddles ? k.start() : 0;
         const std::string twiddle =
             turned(lookup(Roots{2 * mirror.n, sign, {1}, mirror.n / 2 + 1}, k - step), step,

@@ -14,9 +14,10 @@ namespace {
 
 /// Whether a DCT's window gathers the input. L1 serves that well enough to make staging a loss.
 bool gathers(const Task& task) {
-    return is_interleaved(task.in.port) ||
-           (!task.in.port.function &&
-            !std::ranges::all_of(task.in.port.windows, &Window::is_range));
+    const Port& port = task.in.port;
+    // A function's pairs have a window too, though they are in order.
+    return is_interleaved(port) ||
+           (!port.function && !std::ranges::all_of(port.windows, &Window::is_range));
 }
 
 std::vector<int> radix_caps(const Task& task, Effort effort) {
