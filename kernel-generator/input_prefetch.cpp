@@ -44,8 +44,8 @@ void InputPrefetch::write(const Sweep& sweep) {
     const Index thread = Index::named("thread", threads_ - 1);
     const Index block = Index::named("block", blocks - 1) + request_.ahead;
     if (block.low() >= blocks) return;
-    const Index tile =
-        Geometry(schedule_, block.within(0, blocks - 1), thread).tile_offset(byte_strides_);
+    const Geometry geometry(schedule_, block.within(0, blocks - 1), thread);
+    const Index tile = geometry.sum(byte_strides_, geometry.corner(), sweep.before);
     // The last tile may be partial, and reach past the array.
     code_.block(fmt::format("if (is_before_last({}))", code_.text(block)), [&] {
         for (int64_t first = 0; first < request_.bytes; first += threads_ * line_bytes) {

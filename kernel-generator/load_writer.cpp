@@ -11,15 +11,15 @@ void LoadWriter::load(const std::string& value, const Address& from, Method meth
             fmt::format("user::read<{0}>({1}(in), {2}, {1}(b.load_user))",
                         member.empty() ? "cplx" : "real", method, element_argument(from, code_));
     else if (member.empty())
-        loaded =
-            fmt::format("load{}({})", method, access_.arguments(port, method, "in", from.offset));
+        loaded = load_call(port, from.offset, method);
     else
         loaded = fmt::format("widen(in[{}])", code_.text(from.offset));
     code_.line("{}{}{} = {};", code_.prefix(from.present), value, member, weighted(loaded, from));
 }
 
-std::string LoadWriter::pair_at(const Index& offset, Method method) {
-    return fmt::format("load{}({})", method, access_.arguments(pass_.load, method, "in", offset));
+std::string LoadWriter::load_call(const Port& port, const Index& offset, Method method) {
+    const std::string base = &port == &pass_.load ? "in" : "filter";
+    return fmt::format("load{}({})", method, access_.arguments(port, method, base, offset));
 }
 
 void LoadWriter::unpack(const std::string& pair, const Neighbours& from, const Element& to) {
@@ -47,8 +47,8 @@ void LoadWriter::load(const Sweep& sweep, Round& round, Method method) {
         const Index shift =
             code_.let_index(fmt::format("{} ? {} : 0", code_.text(round.is_far), gap),
                             2 * sweep.points * sweep.lanes.front().items);
-        code_.line("{} = {};", early->value, pair_at(a.lower.offset + shift, method));
-        code_.line("{} = {};", late->value, pair_at(b.lower.offset - shift, method));
+        code_.line("{} = {};", early->value, load_call(pass_.load, a.lower.offset + shift, method));
+        code_.line("{} = {};", late->value, load_call(pass_.load, b.lower.offset - shift, method));
         crossed.insert(crossed.end(), {early, late});
     }
     for (Element& element : round.elements)
@@ -79,7 +79,7 @@ void LoadWriter::load(Element& element, const std::vector<Address>& parts, Metho
     const Port& port = pass_.load;
     const std::string& value = element.value;
     if (const auto pair = as_neighbours(parts); pair && moves_pairs(port, method))
-        return unpack(code_.let("cplx", "pair", pair_at(pair->lower.offset, method)), *pair,
+        return unpack(code_.let("cplx", "pair", load_call(port, pair->lower.offset, method)), *pair,
                       element);
     element.is_zero = parts.empty();
     if (parts.empty() || !parts[0].present.always() || !member_for(parts[0], port).empty())
@@ -117,9 +117,7 @@ void LoadWriter::multiply(const Filter& filter, const Sweep& sweep, const TileSt
         filter.port, holds_pairs(filter.port, state.lengths), "filter", [&](Method method) {
             for (const Element& element : round.elements)
                 for (const Address& from : access_.find(filter.port, element, sweep, state)) {
-                    std::string factor =
-                        fmt::format("load{}({})", method,
-                                    access_.arguments(filter.port, method, "filter", from.offset));
+                    std::string factor = load_call(filter.port, from.offset, method);
                     if (filter.conjugated) factor = fmt::format("conjugate({})", factor);
                     if (!from.is_image.empty())
                         factor = fmt::format("conjugate_if({}, {})", from.is_image, factor);

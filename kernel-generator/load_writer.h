@@ -36,7 +36,7 @@ private:
     void load(Element& element, const std::vector<Address>& parts, Method method);
     void load(const std::string& value, const Address& from, Method method);
     void settle(const Sweep& sweep, Round& round);
-    std::string pair_at(const Index& offset, Method method);
+    std::string load_call(const Port& port, const Index& offset, Method method);
     void unpack(const std::string& pair, const Neighbours& from, const Element& to);
 
     const Pass& pass_;

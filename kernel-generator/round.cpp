@@ -130,11 +130,9 @@ Index Geometry::sum(const Linear& weights, const Element& element, const TileSta
     return total;
 }
 
-Index Geometry::tile_offset(const Linear& weights) const {
-    Index total;
-    for (size_t dim = 0; dim < weights.size(); ++dim)
-        total = std::move(total) + tile_start_[dim] * weights[dim];
-    return total;
+Element Geometry::corner() const {
+    return {.digits = std::vector<Index>(schedule_.digits.size()),
+            .whole = {tile_start_.begin(), tile_start_.end()}};
 }
 
 Condition Geometry::exists(const Element& element, const Sweep& sweep,

@@ -34,8 +34,8 @@ public:
 
     Index sum(const Linear& weights, const Element& element, const TileState& state) const;
 
-    /// The same for the tile's first element.
-    Index tile_offset(const Linear& weights) const;
+    /// The tile's first element, with all its coordinates whole.
+    Element corner() const;
 
     /// Whether an element is within the lengths of a state, as zero padding is not.
     Condition exists(const Element& element, const Sweep& sweep, const TileState& state) const;

@@ -24,13 +24,6 @@ std::string settings_of(const KernelNode& k) {
     return text;
 }
 
-size_t count_passes(const Recipe& recipe) {
-    size_t passes = recipe.children.empty() ? 1 : 0;
-    for (const Recipe& child : recipe.children)
-        passes += count_passes(child);
-    return passes;
-}
-
 /// A built-in leaf says all there is to say of its kernel.
 std::vector<Place> children_shown(const SolutionMap& map, Place place) {
     std::vector<Place> children;

@@ -9,22 +9,12 @@
 namespace solfft {
 namespace {
 
-/// The first element of a block's tile, with all its coordinates whole.
-Element corner_of(const Schedule& schedule, const Index& block) {
-    const Geometry geometry(schedule, block, 0);
-    Element corner{.digits = std::vector<Index>(schedule.digits.size()),
-                   .whole = std::vector<std::optional<Index>>(schedule.widths.size())};
-    for (int dim = 0; dim < std::ssize(schedule.widths); ++dim)
-        corner.whole[dim] = geometry.coordinate(corner, dim, schedule.sweeps.front().before);
-    return corner;
-}
-
 class TileWriter {
 public:
     TileWriter(const VectorSchedule& plan, const Index& block, const Lookahead& lookahead,
                Code& code, Unit& unit)
         : plan_(plan), schedule_(plan.schedule), lanes_(plan.lanes), block_(block),
-          lookahead_(lookahead), code_(code), corner_(corner_of(schedule_, block)),
+          lookahead_(lookahead), code_(code), corner_(Geometry(schedule_, block, 0).corner()),
           geometry_(schedule_, block, 0), access_(plan.tuned.pass, lanes_.count, geometry_, code),
           uniform_(schedule_, plan.tuned.tuning, plan.layout, geometry_, code, unit),
           stages_(uniform_, lanes_, plan.tuned.pass.lengths[lanes_.dim],
@@ -247,7 +237,7 @@ private:
 } // namespace
 
 std::vector<Prefetch> next_tile(const VectorSchedule& plan, const Index& block) {
-    const Element corner = corner_of(plan.schedule, block + 1);
+    const Element corner = Geometry(plan.schedule, block + 1, 0).corner();
     std::vector<Prefetch> boxes;
     for (const bool stores : {false, true}) {
         const Port& port = stores ? plan.tuned.pass.store : plan.tuned.pass.load;

@@ -35,6 +35,13 @@ void describe_tree(const Recipe& recipe, size_t depth, std::string& text) {
 
 } // namespace
 
+size_t count_passes(const Recipe& recipe) {
+    size_t passes = recipe.children.empty() ? 1 : 0;
+    for (const Recipe& child : recipe.children)
+        passes += count_passes(child);
+    return passes;
+}
+
 std::string describe(const Tuning& tuning) {
     std::vector<std::string> words;
     if (tuning.axes.empty()) words.emplace_back("no transform");

@@ -64,6 +64,8 @@ struct Recipe {
     bool operator==(const Recipe&) const = default;
 };
 
+size_t count_passes(const Recipe& recipe);
+
 /// One line with the settings that differ from their defaults, under the names that maps use.
 std::string describe(const Tuning& tuning);
 

@@ -25,13 +25,6 @@ void add_child(RatedRecipe& parent, const RatedRecipe& child) {
     parent.us += child.us;
 }
 
-int count_passes(const Recipe& recipe) {
-    int passes = recipe.children.empty() ? 1 : 0;
-    for (const Recipe& child : recipe.children)
-        passes += count_passes(child);
-    return passes;
-}
-
 /// The best `count`, where each is marked down for those before it that share its factors or its
 /// tile. The model is least sure across those, so they are what is worth timing.
 std::vector<RatedTuning> varied(std::vector<RatedTuning> rated, size_t count) {
