@@ -33,11 +33,11 @@ std::string kernel_name(const Tuning& tuning) {
 }
 
 std::string call(const std::string& function, const Pass& pass, std::string_view from,
-                 std::string_view to, std::string_view block, Unit& unit) {
+                 std::string_view to, std::string_view rest, Unit& unit) {
     return fmt::format("{0}((const {1}*)b.{2}, (const {1}*)b.{2}_imag, ({3}*)b.{4}, "
                        "({3}*)b.{4}_imag, b, {5});",
                        function, scalar_type(pass.load.precision, unit), from,
-                       scalar_type(pass.store.precision, unit), to, block);
+                       scalar_type(pass.store.precision, unit), to, rest);
 }
 
 /// Completes `kernel`, whose source so far is its passes, with the prelude and the entry point.
@@ -141,6 +141,7 @@ Kernel shared_launch(std::span<const TunedPass> passes, Pipeline pipeline, const
     const int64_t groups = leader.lengths[loop];
     const int64_t lag = std::min(pipeline.lag, groups);
     const int64_t last = std::ssize(passes) - 1;
+    const auto frees_ring = [&](int64_t i) { return i == last && pipeline.ring > 0; };
     Unit unit(leader.arithmetic(), target.dialect);
     unit.need(Helper::lds);
     unit.need(Helper::signals);
@@ -148,7 +149,8 @@ Kernel shared_launch(std::span<const TunedPass> passes, Pipeline pipeline, const
     Kernel kernel{.counter_bytes = 4 * (32 + (last + 1) * groups)};
     std::vector<int64_t> starts{0};
     for (int64_t i = 0; i <= last; ++i) {
-        const PassFunction function = write_pass(fmt::format("pass{}", i), passes[i], target, unit);
+        const PassFunction function =
+            write_pass(fmt::format("pass{}", i), passes[i], target, unit, frees_ring(i));
         kernel.source += function.source;
         kernel.lds_bytes = std::max(kernel.lds_bytes, round_up(function.lds_bytes, 16) + 16);
         starts.push_back(starts.back() + function.blocks / groups);
@@ -165,16 +167,20 @@ Kernel shared_launch(std::span<const TunedPass> passes, Pipeline pipeline, const
     for (int64_t i = 0; i <= last; ++i)
         entry.block(fmt::format("{}if (member < {})", i > 0 ? "else " : "", starts[i + 1]), [&] {
             if (i > 0)
-                entry.line("wait_for({}, {});", counter(i - 1), members(i - 1));
+                entry.line("if (threadIdx.x == 0) acquire({}, {});", counter(i - 1),
+                           members(i - 1));
             else if (pipeline.ring > 0)
-                entry.line("if (group >= {0}) wait_for({1} - {0}, {2});", pipeline.ring,
-                           counter(last), members(last));
+                entry.line("if (threadIdx.x == 0 && group >= {0}) acquire({1} - {0}, {2});",
+                           pipeline.ring, counter(last), members(last));
+            if (i > 0 || pipeline.ring > 0) entry.line("__syncthreads();");
+            const std::string rest = fmt::format("group * {} + member - {}{}", members(i),
+                                                 starts[i], frees_ring(i) ? ", " + counter(i) : "");
             entry.line("{}",
                        call(fmt::format("pass{}", i), passes[i].pass, i == 0 ? "in" : "between",
-                            i == last ? "out" : "between",
-                            fmt::format("group * {} + member - {}", members(i), starts[i]), unit));
-            if (i < last || pipeline.ring > 0)
-                entry.line("{}({});", i < last ? "signal" : "signal_read", counter(i));
+                            i == last ? "out" : "between", rest, unit));
+            if (i == last) return;
+            entry.line("__syncthreads();");
+            entry.line("if (threadIdx.x == 0) release({});", counter(i));
         });
     return assemble(std::move(kernel), passes, entry, target, unit);
 }

@@ -1,10 +1,22 @@
 #include "kernel-generator/global_access.h"
 
 namespace solfft {
+namespace {
+
+/// Each cache line of an interleaved row is touched twice.
+bool streams(const Port& port, const Tuning& tuning) {
+    return tuning.streaming && !port.read_soon && !is_interleaved(port);
+}
+
+} // namespace
 
 std::string_view member_for(const Address& address, const Port& port) {
     if (address.part == Part::imaginary) return ".y";
     return address.part == Part::real || (port.function && is_real_array(port)) ? ".x" : "";
+}
+
+bool calls_for_pairs(const Port& port) {
+    return is_real_array(port) && port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
 }
 
 bool moves_pairs(const Port& port, Method method) { return !port.function && method != "_parts"; }
@@ -15,6 +27,17 @@ std::string_view scalar_type(Precision precision, Unit& unit) {
     return precision == Precision::f16 ? "f16" : "bf16";
 }
 
+void mark_streams(const Pass& pass, const Tuning& tuning, Code& code, Unit& unit) {
+    for (const auto& [port, name] : {std::pair{&pass.load, "in"}, {&pass.store, "out"}}) {
+        // NVIDIA's compiler never joins two accesses through a marked pointer.
+        const bool gains = port->function ? !calls_for_pairs(*port)
+                                          : port == &pass.store && port->imaginary_offset == 0;
+        if (!gains || !streams(*port, tuning)) continue;
+        unit.need(Helper::streaming_pointers);
+        code.line("{0} = streamed({0});", name);
+    }
+}
+
 GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Geometry& geometry,
                            Code& code, Unit& unit)
     : pass_(pass), tuning_(tuning), finder_(pass, geometry, code), code_(code), unit_(unit) {
@@ -23,17 +46,19 @@ GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Geometr
 
 /// Loads always stand under a branch. In one basic block with the butterflies, NVIDIA's compiler
 /// issues them a few at a time, and waits for memory after each few.
+void GlobalAccess::with_only(Method method, const Port& port,
+                             const std::function<void(Method)>& body) {
+    if (&port != &pass_.load) return body(method);
+    unit_.need(Helper::opaque_truth);
+    code_.block("if (always())", [&] { body(method); });
+}
+
 void GlobalAccess::with_function(const Port& port, const std::string& base,
                                  const std::function<void(Method)>& body) {
-    const bool loads = &port == &pass_.load;
-    if (!is_real_array(port) || port.imaginary_offset != 1 || port.imaginary == Imaginary::absent) {
-        if (!loads) return body("");
-        unit_.need(Helper::opaque_truth);
-        return code_.block("if (always())", [&] { body(""); });
-    }
-    // A function that is called for two neighbours can move both at once, if it knows this.
+    if (!calls_for_pairs(port)) return with_only("", port, body);
     unit_.need(Helper::aligned_pointers);
-    code_.block(fmt::format("if (are_aligned({}, b.{}_user))", base, loads ? "load" : "store"),
+    code_.block(fmt::format("if (are_aligned({}, b.{}_user))", base,
+                            &port == &pass_.load ? "load" : "store"),
                 [&] { body("aligned"); });
     code_.block("else", [&] { body(""); });
 }
@@ -41,16 +66,15 @@ void GlobalAccess::with_function(const Port& port, const std::string& base,
 void GlobalAccess::with_methods(const Port& port, bool in_pairs, const std::string& base,
                                 const std::function<void(Method)>& body) {
     if (port.function) return with_function(port, base, body);
-    if (port.imaginary == Imaginary::absent) return body("_real");
-    if (!in_pairs) return body("_parts");
+    if (port.imaginary == Imaginary::absent) return with_only("_real", port, body);
+    if (!in_pairs) return with_only("_parts", port, body);
 
     const bool is_real = port.precision == pass_.arithmetic();
     if (is_real && tuning_.buffer_instructions) {
         unit_.need(Helper::buffer_access);
         return body("_buffer"); // which asks only for the alignment of a word
     }
-    // Each cache line of an interleaved row is touched twice.
-    const bool once = is_real && tuning_.streaming && !port.read_soon && !is_interleaved(port);
+    const bool once = is_real && streams(port, tuning_);
     if (once) unit_.need(Helper::streaming_access);
     const Method wide = once ? "_once" : "";
     if (port.aligned) return body(wide);

@@ -14,7 +14,13 @@ std::string_view scalar_type(Precision precision, Unit& unit);
 /// The member of a register that an address fills or takes, if it is not the whole.
 std::string_view member_for(const Address& address, const Port& port);
 
+/// Whether a function is called for two neighbours in turn, which its compiler may move at once.
+bool calls_for_pairs(const Port& port);
+
 bool moves_pairs(const Port& port, Method method);
+
+/// Puts the hint to stream on a pointer whose accesses have no method that gives it.
+void mark_streams(const Pass& pass, const Tuning& tuning, Code& code, Unit& unit);
 
 /// What loads and stores have in common: where elements are, and the widest way to move them.
 class GlobalAccess {
@@ -40,6 +46,7 @@ public:
                           const Index& offset);
 
 private:
+    void with_only(Method method, const Port& port, const std::function<void(Method)>& body);
     void with_function(const Port& port, const std::string& base,
                        const std::function<void(Method)>& body);
 

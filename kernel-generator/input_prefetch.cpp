@@ -23,17 +23,19 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
         byte_strides_.push_back(stride * scalar / element * stored);
     const int64_t tile_bytes = span_bytes(port, tile) / element * stored;
 
-    // Nothing hides the loads of a block that has a unit to itself, so the one before starts them.
-    // The limits are from timings: past them, data leaves L2 again before it is used.
-    const bool is_alone =
-        tuned.tuning.resident_blocks == 1 && !tuned.tuning.half_lds && schedule.sweeps.size() > 2;
+    // Little hides the loads of blocks that are few on a unit, so those before start them. The
+    // limits are from timings: past them, data leaves L2 again before it is used.
+    const int64_t resident = tuned.tuning.resident_blocks;
+    const auto sweeps = std::ssize(schedule.sweeps);
+    const bool are_few =
+        resident > 0 && resident <= (port.function ? 4 : 1) && !tuned.tuning.half_lds && sweeps > 2;
     const int64_t share_of_l2 = target.l2_bytes / target.units;
-    const bool fits_whole = 10 * tile_bytes <= 3 * share_of_l2;
-    const bool is_huge = 3 * tile_bytes > 2 * target.unit_lds;
-    if (is_alone && (fits_whole || is_huge))
-        request_ = {&schedule.sweeps.back() - 1, target.units,
+    const bool fits_whole =
+        resident * tile_bytes <= (resident == 1 ? share_of_l2 / 3 : 2 * share_of_l2 / 9);
+    if (are_few && (fits_whole || resident == 1))
+        request_ = {&schedule.sweeps[std::max<int64_t>(1, sweeps - 3)], resident * target.units,
                     fits_whole ? tile_bytes : share_of_l2 / 6};
-    else if (port.function && !is_huge)
+    else if (port.function)
         request_ = {&schedule.sweeps.front(), 0, tile_bytes};
 }
 

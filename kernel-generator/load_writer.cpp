@@ -88,12 +88,41 @@ void LoadWriter::load(Element& element, const std::vector<Address>& parts, Metho
         load(value, from, method);
 }
 
+void LoadWriter::load_each(const Sweep& sweep, std::span<Round> rounds, Method method) {
+    for (Round& round : rounds)
+        code_.when(round.active, [&] { load(sweep, round, method); });
+}
+
+/// A function uses what it loads, so a guard on each round would make each wait for the one before.
+/// Threads that have all the rounds, or all but a ragged last, take them under one guard.
+void LoadWriter::load_jointly(const Sweep& sweep, std::span<Round> rounds, Method method) {
+    Condition all;
+    for (const Round& round : rounds)
+        for (const auto& [index, limit] : round.active.tests())
+            all.below(index, limit);
+    const auto is_idle = [](const Round& round) { return round.active.never(); };
+    if (all.always() || rounds.size() == 1 || std::ranges::any_of(rounds, is_idle))
+        return load_each(sweep, rounds, method);
+    code_.when(all, [&] {
+        for (Round& round : rounds)
+            load(sweep, round, method);
+    });
+    code_.block("else", [&] {
+        const bool is_ragged =
+            rounds.back().active.tests().size() > rounds.front().active.tests().size();
+        if (is_ragged) load_jointly(sweep, rounds.first(rounds.size() - 1), method);
+        load_each(sweep, is_ragged ? rounds.last(1) : rounds, method);
+    });
+}
+
 void LoadWriter::load(const Sweep& sweep, std::span<Round> rounds) {
     // All the loads come before any use of them, so that they are in flight together.
-    const bool in_pairs = access_.has_pairs(pass_.load, rounds.front(), sweep, sweep.before);
-    access_.with_methods(pass_.load, in_pairs, "in", [&](Method method) {
-        for (Round& round : rounds)
-            code_.when(round.active, [&] { load(sweep, round, method); });
+    const Port& port = pass_.load;
+    const bool in_pairs = access_.has_pairs(port, rounds.front(), sweep, sweep.before);
+    access_.with_methods(port, in_pairs, "in", [&](Method method) {
+        const bool is_fallback = calls_for_pairs(port) && method.empty();
+        if (port.function && !is_fallback) return load_jointly(sweep, rounds, method);
+        load_each(sweep, rounds, method);
     });
     for (Round& round : rounds)
         settle(sweep, round);

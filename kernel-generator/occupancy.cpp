@@ -11,8 +11,9 @@ int64_t thread_registers(int threads, int resident_blocks, const Target& target)
            (round_up(threads, target.wavefront) * std::max(1, resident_blocks));
 }
 
-int64_t points_in_flight(int64_t registers, int64_t point_bytes) {
-    return std::min(registers - other_registers, most_registers_in_flight) * 4 / point_bytes;
+int64_t points_in_flight(int64_t registers, int64_t point_bytes, bool by_function) {
+    return std::min(registers - other_registers, most_registers_in_flight) * 4 /
+           (by_function ? point_bytes * 3 / 2 : point_bytes);
 }
 
 LdsLayout fitted_layout(const Schedule& schedule, int64_t element_bytes, int64_t other_bytes,

@@ -15,8 +15,9 @@ constexpr int64_t most_registers_in_flight = 72;
 /// The registers that each thread may use if a unit is to hold so many blocks.
 int64_t thread_registers(int threads, int resident_blocks, const Target& target);
 
-/// The points that a thread can load before it uses any, without spilling.
-int64_t points_in_flight(int64_t registers, int64_t point_bytes);
+/// The points that a thread can load before it uses any, without spilling. A function takes
+/// registers for loads of its own.
+int64_t points_in_flight(int64_t registers, int64_t point_bytes, bool by_function);
 
 /// The tile padded within the LDS that lets a unit hold its blocks, beside `other_bytes`. Only to
 /// be rid of heavy bank conflicts does it give up a block.

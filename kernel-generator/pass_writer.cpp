@@ -1,5 +1,6 @@
 #include "kernel-generator/pass_writer.h"
 
+#include "kernel-generator/discard.h"
 #include "kernel-generator/input_prefetch.h"
 #include "kernel-generator/load_writer.h"
 #include "kernel-generator/occupancy.h"
@@ -11,6 +12,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace solfft {
 namespace {
@@ -56,8 +58,9 @@ int name_registers(std::span<Round> rounds) {
 class PassWriter {
 public:
     PassWriter(const TunedPass& tuned, const Schedule& schedule, const LdsLayout& layout,
-               const Target& target, Code& code, Unit& unit)
-        : tuning_(tuned.tuning), schedule_(schedule), layout_(layout), code_(code),
+               const Target& target, bool frees_input, Code& code, Unit& unit)
+        : tuned_(tuned), tuning_(tuned.tuning), schedule_(schedule), layout_(layout),
+          holds_input_(frees_input), code_(code), unit_(unit),
           geometry_(schedule, Index::named("block", schedule.blocks() - 1),
                     Index::named("thread", tuning_.threads - 1)),
           access_(tuned.pass, tuning_, geometry_, code, unit),
@@ -65,13 +68,15 @@ public:
           prefetch_(tuned, schedule, target, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
-    /// Each sweep reads as many rounds as `points` allows, then computes and writes each of them.
-    void write_in_place(int64_t points) {
+    /// Each sweep reads as many rounds as its registers allow, then computes and writes each.
+    void write_in_place(int64_t registers, int64_t point_bytes) {
         for (const Sweep& sweep : schedule_.sweeps) {
-            if (!is_first(sweep)) code_.line("__syncthreads();");
+            if (!is_first(sweep)) barrier();
             code_.line("// {}", summary(schedule_, sweep));
             prefetch_.write(sweep);
             std::vector<Round> rounds = geometry_.rounds(sweep);
+            const int64_t points = points_in_flight(registers, point_bytes,
+                                                    is_first(sweep) && tuned_.pass.load.function);
             // A place that comes from a table takes a register of its own.
             const size_t at_once =
                 std::max<int64_t>(1, points / (sweep.order ? 2 : 1) / sweep.points);
@@ -91,6 +96,7 @@ public:
                 });
             }
         }
+        if (holds_input_) barrier();
     }
 
     /// The tile stays in registers, and its real and imaginary parts take turns in LDS.
@@ -113,19 +119,28 @@ public:
             name_registers(next);
             // A thread writes the places that it last read, so the first write needs no barrier.
             for (const std::string_view part : {".x", ".y"}) {
-                if (part == ".y") code_.line("__syncthreads();");
+                if (part == ".y") barrier();
                 for (const Round& round : rounds)
                     code_.when(round.active, [&] { write(sweep, round, part); });
-                code_.line("__syncthreads();");
+                barrier();
                 read(next_sweep, next, part);
             }
             rounds = std::move(next);
         }
+        if (holds_input_) barrier();
     }
 
 private:
     bool is_first(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.front(); }
     bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
+
+    /// After the first, the whole tile has been read. A signal then has no stores to wait for.
+    void barrier() {
+        code_.line("__syncthreads();");
+        if (!std::exchange(holds_input_, false)) return;
+        discard_input(tuned_, schedule_, geometry_, code_, unit_);
+        code_.line("if (thread == {}) release(readers);", tuning_.threads - 1);
+    }
 
     std::string lds_place(const Sweep& sweep, Element element, const TileState& state) {
         if (const auto& order = sweep.order) {
@@ -182,10 +197,13 @@ private:
         }
     }
 
+    const TunedPass& tuned_;
     const Tuning& tuning_;
     const Schedule& schedule_;
     const LdsLayout& layout_;
+    bool holds_input_; ///< and has yet to free it
     Code& code_;
+    Unit& unit_;
     Geometry geometry_;
     GlobalAccess access_;
     LoadWriter loads_;
@@ -197,7 +215,7 @@ private:
 } // namespace
 
 PassFunction write_pass(const std::string& name, const TunedPass& tuned, const Target& target,
-                        Unit& unit) {
+                        Unit& unit, bool frees_input) {
     const auto& [pass, tuning] = tuned;
     const Schedule schedule = make_schedule(pass, tuning);
     const int64_t complex_bytes = 2 * scalar_bytes(pass.arithmetic());
@@ -223,6 +241,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
     code.line("const char* const tables = b.tables;");
     if (count_stages<Filter>(pass) > 0)
         code.line("const real* const filter = (const real*)b.filter;");
+    mark_streams(tuned.pass, tuning, code, unit);
     if (dense_bytes > 0) unit.need(Helper::lds);
     if (layout.size > 0)
         code.line("{0}* const lds = ({0}*)(block_memory() + {1});",
@@ -234,19 +253,19 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
         if (std::ranges::any_of(schedule.sweeps.front().operations, is_stage<Twiddle>))
             code.line("__syncthreads();");
     }
-    PassWriter writer(tuned, schedule, layout, target, code, unit);
+    PassWriter writer(tuned, schedule, layout, target, frees_input, code, unit);
     if (tuning.half_lds)
         writer.write_through_half_lds();
     else
-        writer.write_in_place(points_in_flight(
-            thread_registers(tuning.threads, tuning.resident_blocks, target), complex_bytes));
+        writer.write_in_place(thread_registers(tuning.threads, tuning.resident_blocks, target),
+                              complex_bytes);
 
     return {fmt::format("\n// A tile is {3}.\n"
                         "DEVICE void {0}(const {1}* in, const {1}* in_imag, {2}* out, {2}* "
-                        "out_imag, const Buffers& b, int block) {{\n{4}}}\n",
+                        "out_imag, const Buffers& b, int block{5}) {{\n{4}}}\n",
                         name, scalar_type(pass.load.precision, unit),
                         scalar_type(pass.store.precision, unit), fmt::join(schedule.widths, " x "),
-                        code.source()),
+                        code.source(), frees_input ? ", unsigned* readers" : ""),
             schedule.blocks(), twiddle_bytes + layout.size * element_bytes};
 }
 

@@ -13,8 +13,9 @@ struct PassFunction {
     int64_t lds_bytes;
 };
 
-/// The tuning must be the effective one.
+/// The tuning must be the effective one. A pass that `frees_input` takes a counter as well, and
+/// adds one to it as soon as its tile may be overwritten.
 PassFunction write_pass(const std::string& name, const TunedPass& tuned, const Target& target,
-                        Unit& unit);
+                        Unit& unit, bool frees_input = false);
 
 } // namespace solfft

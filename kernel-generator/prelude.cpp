@@ -1,5 +1,7 @@
 #include "kernel-generator/prelude.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -27,6 +29,7 @@ struct Spelling {
     Helper helper;
     std::optional<Dialect> dialect; ///< none for all those not listed before
     std::string_view text;
+    int since = 0; ///< the first __CUDA_ARCH__ to have it; older cards get the spelling for all
 };
 
 constexpr std::array spellings{
@@ -96,6 +99,14 @@ DEVICE void store_once(real* p, cplx a) { __builtin_nontemporal_store(Vector{a.x
     Spelling{Helper::streaming_access, {}, R"(
 DEVICE cplx load_once(const real* p) { return load(p); }
 DEVICE void store_once(real* p, cplx a) { store(p, a); }
+)"},
+    Spelling{Helper::streaming_pointers, Dialect::nvidia, R"(
+// Accesses through the result are the first to leave L2. The key is cuda::access_property::streaming.
+template <class T> DEVICE T* streamed(T* p) { return (T*)__nv_associate_access_property(p, 0x12F0000000000000); }
+)",
+             800},
+    Spelling{Helper::streaming_pointers, {}, R"(
+template <class T> DEVICE T* streamed(T* p) { return p; }
 )"},
     Spelling{Helper::buffer_access, Dialect::amd, R"(
 using Descriptor = int __attribute__((ext_vector_type(4)));
@@ -172,24 +183,48 @@ DEVICE void combine(cplx& low, cplx& high, cplx twiddle, bool reflected = false)
     high = conjugate(even - odd);
 }
 )"},
+    // __threadfence orders more than these need, and empties L1 each time.
+    Spelling{Helper::signals, Dialect::nvidia, R"(
+DEVICE void release(unsigned* counter) {
+    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" :: "l"(counter) : "memory");
+}
+DEVICE void acquire(const unsigned* counter, unsigned blocks) {
+    for (unsigned seen = 0; seen < blocks;)
+        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+}
+)",
+             700},
     Spelling{Helper::signals, {}, R"(
-// Counts this block as finished, once its stores can be seen from every other.
-DEVICE void signal(unsigned* counter) {
-    __syncthreads();
-    if (threadIdx.x == 0) __threadfence(), atomicAdd(counter, 1u);
+DEVICE void release(unsigned* counter) { __threadfence(), atomicAdd(counter, 1u); }
+DEVICE void acquire(const volatile unsigned* counter, unsigned blocks) {
+    while (*counter < blocks) {}
+    __threadfence();
 }
-// The same for its loads. They need no fence: their values have been used.
-DEVICE void signal_read(unsigned* counter) {
-    __syncthreads();
-    if (threadIdx.x == 0) atomicAdd(counter, 1u);
-}
-DEVICE void wait_for(const volatile unsigned* counter, unsigned blocks) {
-    if (threadIdx.x == 0) {
-        while (*counter < blocks) {}
-        __threadfence();
+)"},
+    Spelling{Helper::discard, Dialect::nvidia, R"(
+// Whole cache lines only. The last warp has the least to do, and its last thread signals next.
+DEVICE void discard(const real* first, int length, int runs, size64 pitch, int threads) {
+    const unsigned lanes = (threads - 1) % 32 + 1, lane = threads - 1 - threadIdx.x;
+    if (lane >= lanes) return;
+    const unsigned lines = length * sizeof(real) / 128;
+    for (unsigned i = lane; i < runs * lines; i += lanes) {
+        const real* const run = first + i / lines * pitch;
+        const size64 line = ((size64(run) + 127) / 128 + i % lines) * 128;
+        if (line + 128 <= size64(run + length)) asm volatile("discard.global.L2 [%0], 128;" :: "l"(line) : "memory");
     }
-    __syncthreads();
+    __syncwarp();
 }
+)",
+             800},
+    Spelling{Helper::discard, Dialect::portable, R"(
+// Spoils the data, so that a later use of it shows.
+DEVICE void discard(const real* first, int length, int runs, size64 pitch, int threads) {
+    if (threadIdx.x + 1 < threads) return;
+    for (int run = 0; run < runs; ++run) __builtin_memset((real*)first + run * pitch, -1, length * sizeof(real));
+}
+)"},
+    Spelling{Helper::discard, {}, R"(
+DEVICE void discard(const real*, int, int, size64, int) {}
 )"},
     Spelling{Helper::early_start, Dialect::nvidia, R"(
 // Waits for the kernel before this one, then lets the next be made ready while this one runs.
@@ -211,6 +246,12 @@ DEVICE void pause_for(unsigned) {}
 )"},
 };
 
+const Spelling& spelling_of(Helper helper, std::optional<Dialect> dialect) {
+    return *std::ranges::find_if(spellings, [&](const Spelling& spelling) {
+        return spelling.helper == helper && (!spelling.dialect || spelling.dialect == dialect);
+    });
+}
+
 } // namespace
 
 std::string_view arguments_prelude() {
@@ -230,13 +271,11 @@ std::string arithmetic_prelude(Precision arithmetic) {
            std::string(arithmetic_text);
 }
 
-std::string_view helper_prelude(Helper helper, Dialect dialect) {
-    return std::ranges::find_if(spellings,
-                                [&](const Spelling& spelling) {
-                                    return spelling.helper == helper &&
-                                           spelling.dialect.value_or(dialect) == dialect;
-                                })
-        ->text;
+std::string helper_prelude(Helper helper, Dialect dialect) {
+    const Spelling& own = spelling_of(helper, dialect);
+    if (own.since == 0) return std::string(own.text);
+    return fmt::format("\n#if __CUDA_ARCH__ >= {}{}#else{}#endif\n", own.since, own.text,
+                       spelling_of(helper, std::nullopt).text);
 }
 
 } // namespace solfft

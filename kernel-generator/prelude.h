@@ -13,6 +13,6 @@ std::string_view arguments_prelude();
 std::string arithmetic_prelude(Precision arithmetic);
 
 /// A helper as a dialect spells it. This is the only place where kernels differ between vendors.
-std::string_view helper_prelude(Helper helper, Dialect dialect);
+std::string helper_prelude(Helper helper, Dialect dialect);
 
 } // namespace solfft

@@ -14,6 +14,7 @@ enum class Helper {
     bfloat16,
     global_access,
     streaming_access,
+    streaming_pointers,
     buffer_access,
     prefetch,
     aligned_pointers,
@@ -22,6 +23,7 @@ enum class Helper {
     lds,
     real_steps,
     signals,
+    discard,
     early_start,
     pause,
 };

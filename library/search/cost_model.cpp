@@ -12,7 +12,9 @@ namespace {
 constexpr int max_thread_registers = 255;
 constexpr int max_unit_blocks = 32;
 constexpr double sector_bytes = 32;
-constexpr int schedulers = 4; ///< in a unit; each has a quarter of its registers
+constexpr double usual_code = 4096;       ///< instructions
+constexpr double window_in_l1 = 48 << 10; ///< bytes; of a longer one, nothing stays there
+constexpr int schedulers = 4;             ///< in a unit; each has a quarter of its registers
 
 /// The bytes moved for each one wanted, if memory comes in aligned `grain`s.
 double overfetch(double run, double alignment, double grain) {
@@ -79,7 +81,6 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
 
     Demand demand{.issue = c.block_start};
     double per_thread = 0;
-    double code_length = 0;
     for (const SweepLoad& sweep : work.sweeps) {
         const auto waves = static_cast<double>(ceil_div(sweep.items, target_.wavefront));
         const double others =
@@ -92,7 +93,7 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
                        c.lookup * sweep.lookups);
         const auto rounds = static_cast<double>(ceil_div(sweep.items, pass.threads));
         per_thread += rounds * (c.round_latency + c.thread_instruction * instructions);
-        code_length += rounds * (sweep.arithmetic + others);
+        demand.code_length += rounds * (sweep.arithmetic + others);
     }
     for (const Traffic* traffic : {&work.load, &work.store, &work.filter}) {
         if (traffic->bytes == 0) continue;
@@ -103,7 +104,8 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
     const int resident = std::max(1, pass.resident_blocks);
     const double lds_share = std::min(1.0, static_cast<double>(resident * work.padded_lds_bytes) /
                                                static_cast<double>(target_.unit_lds));
-    demand.memory = work.fill * (1 + c.crowded_l1 * std::pow(lds_share, 6)) *
+    demand.crowding = std::pow(lds_share, 6);
+    demand.memory = work.fill * (1 + c.crowded_l1 * demand.crowding) *
                     (load_share * memory_cycles(work.load, false) +
                      store_share * memory_cycles(work.store, true));
     if (work.filter.bytes > 0) // what it reads again comes from a cache
@@ -113,18 +115,27 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
 
     const SweepLoad& first = work.sweeps.front();
     const int64_t registers = thread_registers(pass.threads, resident, target_);
-    const int64_t rounds_at_once =
-        std::max<int64_t>(1, points_in_flight(registers, work.point_bytes) / first.points);
-    const auto waits =
-        static_cast<double>(ceil_div(ceil_div(first.items, pass.threads), rounds_at_once));
+    const int64_t rounds = ceil_div(first.items, pass.threads);
+    const int64_t in_flight = points_in_flight(registers, work.point_bytes, work.window.bytes > 0);
+    const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
+    const auto waits = static_cast<double>(ceil_div(rounds, rounds_at_once));
     const double tightness =
         std::pow(std::min(1.0, work.registers / static_cast<double>(registers)), 4);
     demand.serial = c.first_wait + c.later_wait * (waits - 1) +
                     c.sweep_latency * static_cast<double>(work.sweeps.size()) + per_thread +
                     c.serial_overlap * (demand.issue + demand.lds) +
                     (work.load.bytes + work.store.bytes) / c.unit_bytes_per_cycle;
-    demand.serial *=
-        1 + c.tight_registers * tightness + c.long_code * std::pow(code_length / 4096, 2);
+    if (const Traffic& window = work.window; window.bytes > 0) {
+        const double fetched = window.bytes *
+                               overfetch(window.run, window.alignment, sector_bytes) *
+                               std::min(1.0, work.window_bytes / window_in_l1);
+        const double filled =
+            (work.load.bytes + window.bytes) / 4 * rounds_at_once / (first.items * registers);
+        demand.memory += work.fill * c.window_traffic * fetched / bytes_per_cycle();
+        demand.serial += c.window_latency * fetched + waits * c.window_wait * std::pow(filled, 4);
+    }
+    demand.serial *= 1 + c.tight_registers * tightness +
+                     c.long_code * std::pow(demand.code_length / usual_code, 2);
     return demand;
 }
 
@@ -142,6 +153,7 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
 
     Demand total;
     double blocks = 0;
+    double fetched_code = 0;
     for (size_t i = 0; i < passes.size(); ++i) {
         LaunchedLoad pass = passes[i];
         pass.resident_blocks = resident;
@@ -150,8 +162,18 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
         total.issue += count * one.issue;
         total.lds += count * one.lds;
         total.memory += count * one.memory;
-        total.serial += count * (one.serial + (shared ? constants_.ticket_latency : 0));
+        total.serial += count * one.serial;
+        total.code_length += one.code_length;
+        total.crowding = std::max(total.crowding, one.crowding);
+        fetched_code += count * one.code_length;
         blocks += count;
+    }
+    if (shared) {
+        // The passes push one another's code out of its cache, which small blocks feel the most.
+        total.issue += constants_.shared_fetch * fetched_code * total.code_length / usual_code;
+        total.serial =
+            (constants_.shared_latency * total.serial + blocks * constants_.ticket_latency) *
+            (1 + constants_.shared_crowding * total.crowding);
     }
     // The busiest unit sets the time, except that memory is shared by all of them.
     const double busiest = std::ceil(blocks / target_.units);

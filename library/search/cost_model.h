@@ -37,13 +37,19 @@ struct CostConstants {
     double long_code = 0.101;       ///< the loss at 4096 instructions, which overflow their cache
     double block_start = 9.37;
     double tail = 0.351;
-    double sharpness = 3.68; ///< of the maximum that joins the limits; lower means less overlap
-    double shared_traffic = 0.341; ///< what the array between passes of one launch still costs
-    double shared_spill = 0.152;   ///< and more, for each L2's worth that is under way at once
-    double shared_filter = 0.1;    ///< and a filter that the batch shares
-    double long_table = 0.8;       ///< and a table that does not fit in L1
-    double ticket_latency = 1680;
-    double conflict = 0.553; ///< the share of the counted bank conflicts that costs time
+    double sharpness = 3.68;    ///< of the maximum that joins the limits; lower means less overlap
+    double shared_filter = 0.1; ///< what a filter that the batch shares still costs
+    double long_table = 0.8;    ///< and a table that does not fit in L1
+    double shared_traffic = 0.225;  ///< and the array between passes of one launch
+    double shared_spill = 0.151;    ///< and more, for each L2's worth that is under way at once
+    double shared_latency = 0.733;  ///< blocks of different passes hide one another better
+    double shared_crowding = 0.506; ///< but lose more by a small L1
+    double shared_fetch = 0.549;    ///< for each instruction, where the passes have 4096 in all
+    double ticket_latency = 4360;
+    double window_traffic = 0.05;   ///< of a load function's own array, which comes from L2
+    double window_latency = 0.0131; ///< for each of its bytes
+    double window_wait = 932;       ///< for loads that are held back for want of registers
+    double conflict = 0.553;        ///< the share of the counted bank conflicts that costs time
 };
 
 /// A pass with the launch that the cost depends on.
@@ -73,6 +79,8 @@ private:
     /// Cycles that one block takes of each of a unit's resources, and from its start to its end.
     struct Demand {
         double issue = 0, lds = 0, memory = 0, serial = 0;
+        double code_length = 0; ///< in instructions
+        double crowding = 0;    ///< near 1 if LDS leaves hardly any L1
     };
     Demand demand(const LaunchedLoad& pass, double load_share, double store_share) const;
     double bytes_per_cycle() const;

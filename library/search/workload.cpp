@@ -138,6 +138,18 @@ void add_filter(Workload& workload, const Filter& filter, const Schedule& schedu
             workload.fresh_filter /= static_cast<double>(state.lengths[dim]);
 }
 
+void add_window(Workload& workload, const Pass& pass) {
+    const double scalar = static_cast<double>(scalar_bytes(pass.arithmetic()));
+    Traffic& window = workload.window = workload.load;
+    if (!is_real_array(pass.load))
+        for (double* bytes : {&window.bytes, &window.run, &window.wave_run, &window.wave_pitch,
+                              &window.alignment, &window.element_bytes})
+            *bytes /= 2;
+    const Linear& index = pass.load.function.value().index;
+    for (size_t dim = 0; dim < index.size(); ++dim)
+        workload.window_bytes += scalar * static_cast<double>((pass.lengths[dim] - 1) * index[dim]);
+}
+
 /// Whether each block reads a part of its own, as in a long Bluestein transform, so that L1 is no
 /// help. Phases are derived from few entries.
 bool is_long_table(const Multiply& multiply, const Schedule& schedule) {
@@ -161,6 +173,7 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
         dense_layout(schedule).size * workload.point_bytes / (tuning.half_lds ? 2 : 1);
     workload.padded_lds_bytes = workload.lds_bytes * 17 / 16;
     workload.conflicts = usual_conflicts;
+    if (pass.load.function) add_window(workload, pass);
     if (pass.outermost) {
         const int64_t group_blocks = workload.blocks / pass.lengths[*pass.outermost];
         workload.group_bytes = workload.store.bytes * static_cast<double>(group_blocks);

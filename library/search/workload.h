@@ -29,6 +29,8 @@ struct Traffic {
 struct Workload {
     std::vector<SweepLoad> sweeps;
     Traffic load, store, filter;
+    Traffic window;          ///< a load function is taken to read one real for each element
+    double window_bytes = 0; ///< of all those that a transform has
     double fresh_filter = 0; ///< the share of the filter's loads that are the first of their data
     double table_bytes = 0;  ///< that a block reads from tables too long for L1
     int64_t blocks = 0;

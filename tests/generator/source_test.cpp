@@ -111,10 +111,42 @@ TEST(Source, PrefetchesTheNextTileOfAFunctionIfL2HasRoom) {
         return lone_tile_kernel(with_functions(shaped(Kind::r2c, {n}, batch)), factors).source;
     };
     EXPECT_THAT(source(24576, {32, 24, 16}), HasSubstr("if (is_before_last(block + 132))"));
-    EXPECT_THAT(source(32768, {32, 32, 16}), HasSubstr("if (is_before_last(block))"));
+    // A line for each thread and round: all 96 KiB of that tile, but only 65 KiB of this one.
+    EXPECT_THAT(source(24576, {32, 24, 16}), HasSubstr(" < 32768) prefetch("));
+    EXPECT_THAT(source(49152, {32, 32, 24}), HasSubstr(" < 661) prefetch("));
     EXPECT_EQ(source(24576, {32, 24, 16}), source(24576, {32, 24, 16}, 3000));
     EXPECT_THAT(lone_tile_kernel(shaped(Kind::r2c, {32768}, 2000), {32, 32, 16}).source,
                 Not(HasSubstr("prefetch")));
+}
+
+/// A split of a real length in one launch, with a ring of 5 transforms of 21 rows of 15.
+Kernel ring_kernel(const Problem& problem, const Target& target = target_for_arch("sm_90")) {
+    const bool forward = problem.kind == Kind::r2c;
+    const Recipe real{Tuning{.axes = {{{4, 5}}}, .tile = 4, .threads = 16, .streaming = true}};
+    const Recipe rows{Tuning{.axes = {{{5, 3}}}, .tile = 8, .threads = 16, .streaming = true}};
+    const Cut cut{.split_axis = 0, .split_length = 40, .lag_bytes = 5000};
+    return build_plan(problem, {cut, {forward ? real : rows, forward ? rows : real}}, target)
+        .launches[0]
+        .kernel;
+}
+
+TEST(Source, DiscardsItsTileOfARingAndNoMore) {
+    // 8 rows of 15 complex numbers, or the 5 rows that are left.
+    EXPECT_THAT(ring_kernel(shaped(Kind::r2c, {600}, 9)).source,
+                HasSubstr(" < 16 ? 240 : 150, 1, 0, 16);"));
+    // 4 of 15 columns, or the 3 that are left, in each of 21 rows.
+    EXPECT_THAT(ring_kernel(shaped(Kind::c2r, {600}, 9)).source,
+                HasSubstr(" < 12 ? 8 : 6, 21, 30, 16);"));
+    // With no ring, each transform has a place of its own.
+    EXPECT_THAT(ring_kernel(shaped(Kind::r2c, {600}, 4)).source, Not(HasSubstr("discard")));
+}
+
+TEST(Source, AFunctionStreamsItsInputAndLoadsItsRoundsUnderOneGuard) {
+    const Kernel kernel = ring_kernel(with_functions(shaped(Kind::r2c, {600}, 9)));
+    EXPECT_EQ(occurrences(kernel, "    in = streamed(in);"), 1);
+    EXPECT_EQ(occurrences(kernel, "    out = streamed(out);"), 1);
+    // Two rounds of four pairs together, and apart for threads that have only one.
+    EXPECT_EQ(occurrences(kernel, "= user::read<real>("), 2 * 16);
 }
 
 TEST(Source, ACosineTransformLoadsPairsAndLooksUpItsRealStepOnce) {

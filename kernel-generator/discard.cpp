@@ -1,0 +1,57 @@
+#include "kernel-generator/discard.h"
+
+namespace solfft {
+namespace {
+
+/// A tile in memory, in scalars.
+struct Runs {
+    int64_t length, count = 1, pitch = 0;
+    std::optional<int> tiled; ///< the dimension whose end cuts the runs of its last tile short
+};
+
+std::optional<Runs> runs_of(const Pass& pass, const Schedule& schedule) {
+    const Port& port = pass.load;
+    if (port.bound || port.fold || !port.windows.empty() || !holds_pairs(port, pass.lengths))
+        return std::nullopt;
+    Runs runs{2};
+    for (const int dim : dims_by_stride(pass, port)) {
+        const int64_t stride = port.strides[dim];
+        const int64_t width = schedule.transformed[dim] ? pass.lengths[dim] : schedule.widths[dim];
+        const bool is_even = pass.lengths[dim] % width == 0;
+        if (width == 1) continue;
+        if (stride == runs.length && runs.count == 1) {
+            runs.length *= width;
+            if (!is_even) runs.tiled = dim;
+        } else if (is_even && (runs.count == 1 || stride == runs.count * runs.pitch)) {
+            if (runs.count == 1) runs.pitch = stride;
+            runs.count *= width;
+        } else {
+            return std::nullopt;
+        }
+    }
+    return runs;
+}
+
+} // namespace
+
+void discard_input(const TunedPass& tuned, const Schedule& schedule, const Geometry& geometry,
+                   Code& code, Unit& unit) {
+    const Pass& pass = tuned.pass;
+    const std::optional<Runs> runs = runs_of(pass, schedule);
+    if (!runs) return;
+    const Element corner = geometry.corner();
+    const TileState& state = schedule.sweeps.front().before;
+    std::string length = std::to_string(runs->length);
+    if (const auto dim = runs->tiled) {
+        const int64_t last_width = pass.lengths[*dim] % schedule.widths[*dim];
+        const Index start = geometry.coordinate(corner, *dim, state);
+        length = fmt::format("{} < {} ? {} : {}", code.text(start), pass.lengths[*dim] - last_width,
+                             length, last_width * pass.load.strides[*dim]);
+    }
+    unit.need(Helper::discard);
+    code.line("discard(in + {}, {}, {}, {}, {});",
+              code.text(geometry.sum(pass.load.strides, corner, state)), length, runs->count,
+              runs->pitch, tuned.tuning.threads);
+}
+
+} // namespace solfft
