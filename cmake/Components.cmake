@@ -18,6 +18,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Designated initializers leave members out on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# GCC otherwise spends a tenth of its time collecting garbage, to save some 200 MB.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1048576>)
 if(SOLFFT_WARNINGS_ARE_ERRORS)
   add_compile_options(-Werror)
 endif()

@@ -4,8 +4,8 @@ target_compile_options(solfft_map_fixtures PRIVATE -O0)
 
 solfft_test(map_format SOURCES edit_test.cpp lookup_test.cpp read_test.cpp token_test.cpp
   USES solfft_map_fixtures)
-solfft_test(map_kernels SOURCES kernels_test.cpp USES solfft_map_fixtures solfft_test_support)
-solfft_test(map_schemes SOURCES schemes_test.cpp USES solfft_map_fixtures solfft_test_support)
+solfft_test(map_plans SOURCES kernels_test.cpp schemes_test.cpp
+  USES solfft_map_fixtures solfft_test_support)
 
 if(TARGET solmap-tool)
   solfft_test(solmap_tool SOURCES tool_test.cpp USES solfft_map_fixtures)
