@@ -1,5 +1,7 @@
 #include "kernel-generator/input_prefetch.h"
 
+#include "kernel-generator/occupancy.h"
+
 namespace solfft {
 
 InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
@@ -31,11 +33,15 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
         resident > 0 && resident <= (port.function ? 4 : 1) && !tuned.tuning.half_lds && sweeps > 2;
     const int64_t share_of_l2 = target.l2_bytes / target.units;
     const bool fits_whole =
-        resident * tile_bytes <= (resident == 1 ? share_of_l2 / 3 : 2 * share_of_l2 / 9);
-    if (are_few && (fits_whole || resident == 1))
+        resident * tile_bytes <= (resident == 1 ? 3 * share_of_l2 / 10 : 2 * share_of_l2 / 9);
+    // Otherwise a block asks for its own tile, unless that would come too late to help: then the
+    // one before asks for a part.
+    const bool is_huge = 3 * tile_bytes > 2 * target.unit_lds;
+    const bool lacks_registers = thread_registers(threads_, 1, target) < 128;
+    if (are_few && (fits_whole || (resident == 1 && (is_huge || lacks_registers))))
         request_ = {&schedule.sweeps[std::max<int64_t>(1, sweeps - 3)], resident * target.units,
                     fits_whole ? tile_bytes : share_of_l2 / 6};
-    else if (port.function)
+    else if (port.function && !is_huge)
         request_ = {&schedule.sweeps.front(), 0, tile_bytes};
 }
 

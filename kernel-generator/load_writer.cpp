@@ -95,7 +95,8 @@ void LoadWriter::load_each(const Sweep& sweep, std::span<Round> rounds, Method m
 
 /// A function uses what it loads, so a guard on each round would make each wait for the one before.
 /// Threads that have all the rounds, or all but a ragged last, take them under one guard.
-void LoadWriter::load_jointly(const Sweep& sweep, std::span<Round> rounds, Method method) {
+void LoadWriter::load_jointly(const Sweep& sweep, std::span<Round> rounds, Method method,
+                              bool is_ragged) {
     Condition all;
     for (const Round& round : rounds)
         for (const auto& [index, limit] : round.active.tests())
@@ -108,9 +109,7 @@ void LoadWriter::load_jointly(const Sweep& sweep, std::span<Round> rounds, Metho
             load(sweep, round, method);
     });
     code_.block("else", [&] {
-        const bool is_ragged =
-            rounds.back().active.tests().size() > rounds.front().active.tests().size();
-        if (is_ragged) load_jointly(sweep, rounds.first(rounds.size() - 1), method);
+        if (is_ragged) load_jointly(sweep, rounds.first(rounds.size() - 1), method, false);
         load_each(sweep, is_ragged ? rounds.last(1) : rounds, method);
     });
 }
@@ -120,9 +119,12 @@ void LoadWriter::load(const Sweep& sweep, std::span<Round> rounds) {
     const Port& port = pass_.load;
     const bool in_pairs = access_.has_pairs(port, rounds.front(), sweep, sweep.before);
     access_.with_methods(port, in_pairs, "in", [&](Method method) {
+        // The compiler does without a branch for a round of one element.
         const bool is_fallback = calls_for_pairs(port) && method.empty();
-        if (port.function && !is_fallback) return load_jointly(sweep, rounds, method);
-        load_each(sweep, rounds, method);
+        if (!port.function || is_fallback || sweep.points == 1)
+            return load_each(sweep, rounds, method);
+        load_jointly(sweep, rounds, method,
+                     rounds.back().active.tests().size() > rounds.front().active.tests().size());
     });
     for (Round& round : rounds)
         settle(sweep, round);

@@ -33,7 +33,7 @@ private:
 
     std::vector<Crossing> crossings(const Sweep& sweep, Round& round);
     void load_each(const Sweep& sweep, std::span<Round> rounds, Method method);
-    void load_jointly(const Sweep& sweep, std::span<Round> rounds, Method method);
+    void load_jointly(const Sweep& sweep, std::span<Round> rounds, Method method, bool is_ragged);
     void load(const Sweep& sweep, Round& round, Method method);
     void load(Element& element, const std::vector<Address>& parts, Method method);
     void load(const std::string& value, const Address& from, Method method);

@@ -48,7 +48,7 @@ struct CostConstants {
     double ticket_latency = 4360;
     double window_traffic = 0.05;   ///< of a load function's own array, which comes from L2
     double window_latency = 0.0131; ///< for each of its bytes
-    double window_wait = 932;       ///< for loads that are held back for want of registers
+    double window_wait = 500;       ///< for loads that are held back for want of registers
     double conflict = 0.553;        ///< the share of the counted bank conflicts that costs time
 };
 

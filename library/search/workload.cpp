@@ -139,7 +139,7 @@ void add_filter(Workload& workload, const Filter& filter, const Schedule& schedu
 }
 
 void add_window(Workload& workload, const Pass& pass) {
-    const double scalar = static_cast<double>(scalar_bytes(pass.arithmetic()));
+    const auto scalar = static_cast<double>(scalar_bytes(pass.arithmetic()));
     Traffic& window = workload.window = workload.load;
     if (!is_real_array(pass.load))
         for (double* bytes : {&window.bytes, &window.run, &window.wave_run, &window.wave_pitch,

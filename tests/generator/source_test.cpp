@@ -111,6 +111,7 @@ TEST(Source, PrefetchesTheNextTileOfAFunctionIfL2HasRoom) {
         return lone_tile_kernel(with_functions(shaped(Kind::r2c, {n}, batch)), factors).source;
     };
     EXPECT_THAT(source(24576, {32, 24, 16}), HasSubstr("if (is_before_last(block + 132))"));
+    EXPECT_THAT(source(32768, {32, 32, 16}), HasSubstr("if (is_before_last(block))"));
     // A line for each thread and round: all 96 KiB of that tile, but only 65 KiB of this one.
     EXPECT_THAT(source(24576, {32, 24, 16}), HasSubstr(" < 32768) prefetch("));
     EXPECT_THAT(source(49152, {32, 32, 24}), HasSubstr(" < 661) prefetch("));
