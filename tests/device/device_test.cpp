@@ -133,6 +133,18 @@ TEST_F(Cuda, TheCardAgreesWithTheTableAndTheCallersContextIsKept) {
     EXPECT_EQ(context, 0);
 }
 
+// Otherwise kernels that were compiled for its architecture are not the ones that it asks for.
+TEST_F(Cuda, AnH100HasTheLimitsThatOurTableGivesIt) {
+    if (device->name().find("H100 80GB HBM3") == std::string::npos)
+        GTEST_SKIP() << "the device is not the card that the table describes";
+    const auto limits = [](const Target& of) {
+        return std::tuple(of.max_lds, of.units, of.unit_lds, of.unit_threads, of.l2_bytes);
+    };
+    const Target listed = target_for_arch("sm_90");
+    EXPECT_EQ(limits(target), limits(listed));
+    EXPECT_DOUBLE_EQ(target.clock_ghz, listed.clock_ghz);
+}
+
 TEST_F(Cuda, KernelsThatStartEarlyStillFollowOneAnother) {
     if (!target.overlaps_launches) GTEST_SKIP() << "this card cannot overlap launches";
     Kernel kernel = test_kernel(target, R"(

@@ -100,8 +100,8 @@ TEST(Source, StaggersOnlyALaunchOfManyTurns) {
     const auto source = [](int64_t batch) {
         return lone_tile_kernel(shaped(Kind::c2c, {16384}, batch), {32, 32, 16}).source;
     };
-    // 256 KiB in and out, at 3350 GB/s and 1.755 GHz.
-    EXPECT_THAT(source(2048), HasSubstr("if (blockIdx.x < 132) pause_for(blockIdx.x * 137);"));
+    // 256 KiB in and out, at 3350 GB/s and 1.98 GHz.
+    EXPECT_THAT(source(2048), HasSubstr("if (blockIdx.x < 132) pause_for(blockIdx.x * 154);"));
     EXPECT_THAT(source(300), Not(HasSubstr("pause_for")));
     EXPECT_EQ(source(2048), source(4000));
 }
