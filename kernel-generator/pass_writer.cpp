@@ -69,32 +69,30 @@ public:
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
     /// Each sweep reads as many rounds as its registers allow, then computes and writes each.
+    ///
+    /// To NVIDIA's compiler, a value that is set under one guard and used under another is alive
+    /// from the kernel's start. It then spills, and issues a function's loads one by one. So a
+    /// guarded round has one guard for all its work, unless it has to wait for global memory.
     void write_in_place(int64_t registers, int64_t point_bytes) {
         for (const Sweep& sweep : schedule_.sweeps) {
             if (!is_first(sweep)) barrier();
             code_.line("// {}", summary(schedule_, sweep));
             prefetch_.write(sweep);
             std::vector<Round> rounds = geometry_.rounds(sweep);
+            const auto lone_rounds = std::ranges::stable_partition(rounds, [&](const Round& round) {
+                return is_first(sweep) || round.active.always();
+            });
             const int64_t points = points_in_flight(registers, point_bytes,
                                                     is_first(sweep) && tuned_.pass.load.function);
             // A place that comes from a table takes a register of its own.
-            const size_t at_once =
-                std::max<int64_t>(1, points / (sweep.order ? 2 : 1) / sweep.points);
-            for (size_t start = 0; start < rounds.size(); start += at_once) {
-                const auto some =
-                    std::span(rounds).subspan(start, std::min(at_once, rounds.size() - start));
-                // Fresh registers, or a round that a thread skips would keep old values alive.
-                code_.block("", [&] {
-                    code_.line("cplx x[{}];", name_registers(some));
-                    read(sweep, some, "");
-                    if (is_first(sweep) && start + at_once >= rounds.size()) prefetch_filter();
-                    for (Round& round : some)
-                        code_.when(round.active, [&] {
-                            compute(sweep, round);
-                            write(sweep, round, "");
-                        });
+            write_in_groups(sweep, {rounds.begin(), lone_rounds.begin()},
+                            std::max<int64_t>(1, points / (sweep.order ? 2 : 1) / sweep.points));
+            for (Round& round : lone_rounds)
+                code_.when(std::exchange(round.active, {}), [&] {
+                    code_.line("cplx x[{}];", name_registers({&round, 1}));
+                    read(sweep, {&round, 1}, "");
+                    compute_and_write(sweep, {&round, 1});
                 });
-            }
         }
         if (holds_input_) barrier();
     }
@@ -133,6 +131,27 @@ public:
 private:
     bool is_first(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.front(); }
     bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
+
+    void write_in_groups(const Sweep& sweep, std::span<Round> rounds, size_t at_once) {
+        for (size_t start = 0; start < rounds.size(); start += at_once)
+            code_.block("", [&] {
+                const auto group = rounds.subspan(start, std::min(at_once, rounds.size() - start));
+                // Zeros start the life of values that a thread may skip, after the group before.
+                code_.line("cplx x[{}]{};", name_registers(group),
+                           is_first(sweep) && start > 0 ? " = {}" : "");
+                read(sweep, group, "");
+                if (is_first(sweep) && start + at_once >= rounds.size()) prefetch_filter();
+                compute_and_write(sweep, group);
+            });
+    }
+
+    void compute_and_write(const Sweep& sweep, std::span<Round> rounds) {
+        for (Round& round : rounds)
+            code_.when(round.active, [&] {
+                compute(sweep, round);
+                write(sweep, round, "");
+            });
+    }
 
     /// After the first, the whole tile has been read. A signal then has no stores to wait for.
     void barrier() {

@@ -150,6 +150,19 @@ TEST(Source, AFunctionStreamsItsInputAndLoadsItsRoundsUnderOneGuard) {
     EXPECT_EQ(occurrences(kernel, "= user::read<real>("), 2 * 16);
 }
 
+TEST(Source, NoValueOutlivesTheGuardThatSetItUnlessItComesFromMemory) {
+    // The first sweep has two groups of rounds, and every sweep ends on a ragged one.
+    const Tuning tuning{.axes = {{{20, 15, 15}}}, .tile = 1, .threads = 128, .resident_blocks = 8};
+    const Kernel kernel =
+        build_plan(shaped(Kind::c2c, {4500}, 8), {tuning}, target_for_arch("sm_90"))
+            .launches[0]
+            .kernel;
+    EXPECT_EQ(occurrences(kernel, "cplx x[20];"), 1);
+    EXPECT_EQ(occurrences(kernel, "cplx x[20] = {};"), 1);
+    EXPECT_EQ(occurrences(kernel, "if (thread < 44) {\n        cplx x[15];"), 2);
+    EXPECT_EQ(occurrences(kernel, "if (thread < 44)"), 2);
+}
+
 TEST(Source, ACosineTransformLoadsPairsAndLooksUpItsRealStepOnce) {
     const Tuning tuning{.axes = {{{16, 16}}}, .tile = 1, .threads = 16, .derived_twiddles = true};
     const Kernel kernel =
