@@ -6,9 +6,12 @@ foreach(name fftw3f_threads fftw3_threads fftw3l_threads fftw3f fftw3 fftw3l)
 endforeach()
 
 solfft_component(client_common
-  SOURCES fftw_transform.cpp progress.cpp reference.cpp suite.cpp timing.cpp workbench.cpp
+  SOURCES fftw_transform.cpp progress.cpp reference.cpp suite.cpp timing.cpp user_data.cpp
+    workbench.cpp
   USES solfft_runtime ${fftw_libraries})
 target_include_directories(solfft_client_common PUBLIC .. PRIVATE ${FFTW_INCLUDE_DIR})
 
 find_package(CLI11 REQUIRED)
-solfft_component(command_line SOURCES command_line.cpp USES solfft_client_common CLI11::CLI11)
+solfft_component(command_line
+  SOURCES command_line.cpp function_options.cpp
+  USES solfft_client_common CLI11::CLI11)

@@ -70,10 +70,12 @@ Problem without_ranges(Problem problem) {
 int64_t copy_bytes(const Problem& problem) {
     int64_t bytes = filter_bytes(problem);
     for (const Side side : {Side::input, Side::output}) {
-        int64_t scalars = is_real(problem, side) ? 1 : 2;
+        int64_t size = (is_real(problem, side) ? 1 : 2) * scalar_bytes(problem.precision);
+        if (has_function(problem, side))
+            size = side == Side::input ? problem.loaded_bytes : problem.stored_bytes;
         for (const Extent& extent : extents(problem, side))
-            scalars *= extent.n;
-        bytes += scalars * scalar_bytes(problem.precision);
+            size *= extent.n;
+        bytes += size;
     }
     return std::max<int64_t>(16, bytes / 2);
 }
@@ -91,8 +93,10 @@ std::byte* Workbench::reserve(Block& block, int64_t bytes) {
 }
 
 std::byte* Workbench::allocation(const Problem& problem, Side side, int shift) {
+    const Arrays arrays = arrays_of(problem, side, shift);
+    // A function's elements may be the larger ones.
     return reserve(side == Side::input || problem.in_place ? input_ : output_,
-                   arrays_of(problem, side, shift).bytes);
+                   std::max(arrays.bytes, arrays.real + array_bytes(problem, side)));
 }
 
 std::byte* Workbench::filter_allocation(const Problem& problem, int shift) {

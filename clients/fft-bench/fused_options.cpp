@@ -1,26 +1,11 @@
 #include "fft-bench/fused_options.h"
 
-#include "fft-bench/raw_file.h"
-#include "support/error.h"
-
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 namespace solfft {
 namespace {
-
-constexpr int64_t max_source_bytes = 16 << 20;
-
-std::string read_source(std::string_view option, const std::string& file) {
-    if (file.empty()) return {};
-    const std::string text = read_raw_file(option, file, max_source_bytes);
-    if (text.empty() || std::ssize(text) > max_source_bytes || text.find('\0') != std::string::npos)
-        throw Error(Status::bad_file,
-                    "{} {}: it must be UTF-8 text, from 1 byte to 16 MiB; save it so", option,
-                    file);
-    return text;
-}
 
 /// Packs the filter, and leaves the other arrays as they are.
 void lay_out_filter(Problem& problem, bool per_batch) {
@@ -70,19 +55,6 @@ FusedOptions::FusedOptions(CLI::App& app) : app_(app) {
                 {"samples", FilterForm::samples}},
                "Default: spectrum");
     app.add_flag("--filter-per-batch", filter_per_batch_, "A filter for each transform");
-
-    auto* load =
-        app.add_option("--load-function", load_function_, "A file with the source of load()");
-    auto* store = app.add_option("--store-function", store_function_, "The same for store()");
-    app.add_option("--load-user", load_user_, "A raw file for its user pointer. Default: random")
-        ->needs(load);
-    app.add_option("--store-user", store_user_, "The same for store()")->needs(store);
-    const auto add_size = [&](const char* name, int64_t& bytes, const char* help) {
-        return app.add_option(name, bytes, help)->check(CLI::Range(1, 256))->transform(decimal());
-    };
-    add_size("--ibytes", input_bytes_, "The size of an input element, if load() changes it")
-        ->needs(load);
-    add_size("--obytes", output_bytes_, "The same for the output and store()")->needs(store);
 }
 
 Problem FusedOptions::with_ranges(Problem problem) const {
@@ -121,31 +93,14 @@ std::vector<NamedProblem> FusedOptions::problems(const ProblemOptions& named) co
     std::vector<NamedProblem> problems =
         named.problems(std::bind_front(&FusedOptions::with_ranges, this));
     check_that_they_apply(problems);
-    const std::string load = read_source("--load-function", load_function_);
-    const std::string store = read_source("--store-function", store_function_);
     for (NamedProblem& one : problems) {
         Problem& problem = one.problem;
         problem.orthogonal = orthogonal_ && problem.kind == Kind::r2r;
-        problem.load_function = load;
-        problem.store_function = store;
-        if (!load.empty())
-            problem.loaded_bytes =
-                input_bytes_ > 0 ? input_bytes_ : element_bytes(problem, Side::input);
-        if (!store.empty())
-            problem.stored_bytes =
-                output_bytes_ > 0 ? output_bytes_ : element_bytes(problem, Side::output);
         if (!is_convolution(problem)) continue;
         problem.filter = form_;
         lay_out_filter(problem, filter_per_batch_);
     }
     return problems;
-}
-
-UserData FusedOptions::user_data() const {
-    const auto read = [](const char* option, const std::string& file) {
-        return file.empty() ? std::nullopt : std::optional(read_raw_file(option, file));
-    };
-    return {read("--load-user", load_user_), read("--store-user", store_user_)};
 }
 
 std::string describe_fused(const Problem& problem) {

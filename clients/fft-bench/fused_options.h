@@ -1,12 +1,11 @@
 #pragma once
 
 #include "common/command_line.h"
-#include "fft-bench/user_data.h"
 #include "runtime/convolution.h"
 
 namespace solfft {
 
-/// The options for the work round a transform: ranges, the filter, and the user's functions.
+/// The options for the work round a transform: ranges and the filter.
 class FusedOptions {
 public:
     /// Adds them to `app`, which has ProblemOptions already, and keeps pointers into this object.
@@ -16,7 +15,6 @@ public:
 
     /// After parsing: the problems that `named` gives, as these options change them.
     std::vector<NamedProblem> problems(const ProblemOptions& named) const;
-    UserData user_data() const;
 
 private:
     struct RangeOptions {
@@ -32,8 +30,6 @@ private:
     FilterForm form_ = FilterForm::spectrum;
     std::vector<int64_t> taps_;
     bool filter_per_batch_ = false, orthogonal_ = false;
-    std::string load_function_, store_function_, load_user_, store_user_;
-    int64_t input_bytes_ = 0, output_bytes_ = 0;
 };
 
 /// In words, what the problem's token leaves out. Empty if nothing.

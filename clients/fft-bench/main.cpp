@@ -1,4 +1,5 @@
 #include "common/command_line.h"
+#include "common/function_options.h"
 #include "common/progress.h"
 #include "fft-bench/fused_options.h"
 #include "fft-bench/report.h"
@@ -139,10 +140,11 @@ BenchSettings settings_for(const Options& options, const Problem& first, bool is
     return settings;
 }
 
-int run(const ProblemOptions& named, const FusedOptions& fused, const Options& options) {
-    const std::vector<NamedProblem> problems = fused.problems(named);
+int run(const ProblemOptions& named, const FusedOptions& fused, const FunctionOptions& functions,
+        const Options& options) {
+    const std::vector<NamedProblem> problems = functions.given_to(fused.problems(named));
     BenchSettings settings = settings_for(options, problems[0].problem, named.is_suite());
-    settings.user = fused.user_data();
+    settings.user = functions.user_data();
     open_chosen_map(settings.plan);
     const auto device = open_device(named.device());
 
@@ -179,8 +181,9 @@ int main(int argc, char** argv) {
     CLI::App app("Times and checks one FFT, or a suite of them.", "fft-bench");
     solfft::ProblemOptions problems(app, solfft::ProblemOptions::Kinds::all);
     solfft::FusedOptions fused(app);
+    solfft::FunctionOptions functions(app);
     solfft::Options options;
     solfft::add_options(app, options);
     return solfft::run_program(app, argc, argv,
-                               [&] { return solfft::run(problems, fused, options); });
+                               [&] { return solfft::run(problems, fused, functions, options); });
 }

@@ -15,10 +15,8 @@ void attempt(BenchTrial& trial, const std::function<void()>& step) {
 }
 
 /// What the problem would cost with nothing fused into it. For a DCT or DST that is r2c.
-Problem plain_problem(Problem problem) {
-    problem.load_function.clear();
-    problem.store_function.clear();
-    problem.loaded_bytes = problem.stored_bytes = 0;
+Problem plain_problem(const Problem& fused) {
+    Problem problem = without_functions(fused);
     if (problem.kind != Kind::r2r) return has_ranges(problem) ? without_ranges(problem) : problem;
     problem.kind = Kind::r2c;
     problem.orthogonal = false;
@@ -50,13 +48,8 @@ void check(BenchTrial& trial, Workbench& bench, const Runner& peer, Workbench& p
 void time(BenchTrial& trial, Workbench& bench, const Runner& peer, Workbench& peer_bench,
           const UserData& user) {
     const Problem& problem = trial.named.problem;
-    for (const Side side : {Side::input, Side::output}) {
-        // The user's elements may be the larger ones.
-        const Problem room{.axes = {{1 + array_bytes(problem, side) / 8, 1, 1}},
-                           .in_place = problem.in_place};
-        bench.allocation(room, side);
-    }
-    const Runner ours = user.given_to(bench.runner(*trial.executable), problem, bench.device());
+    const Runner ours =
+        UserBuffers(user, problem, bench.device()).given_to(bench.runner(*trial.executable));
     std::vector contenders = {bench.contender(problem, ours), bench.copy_contender(problem)};
     if (peer) contenders.push_back(peer_bench.contender(trial.peer_problem, peer));
     const std::vector<double> times = median_times_us(contenders);

@@ -2,8 +2,8 @@
 
 #include "common/reference.h"
 #include "common/suite.h"
+#include "common/user_data.h"
 #include "fft-bench/peer.h"
-#include "fft-bench/user_data.h"
 #include "runtime/choose_plan.h"
 
 #include <optional>

@@ -1,6 +1,6 @@
 #include "fft-bench/transform_file.h"
 
-#include "fft-bench/raw_file.h"
+#include "common/raw_file.h"
 
 #include <algorithm>
 
@@ -57,8 +57,9 @@ void transform_file(const Problem& problem, const Executable& executable, const 
     const DeviceMemory work = device.allocate(executable.plan().work_bytes);
 
     const Runner run =
-        user.given_to([&](const Buffers& buffers, Stream) { executable.run(buffers, work.get()); },
-                      problem, device);
+        UserBuffers(user, problem, device).given_to([&](const Buffers& buffers, Stream) {
+            executable.run(buffers, work.get());
+        });
     run({.input = input.get(), .output = output.get(), .filter = filter.get()}, nullptr);
     device.synchronize(nullptr);
     device.download(data.data(), output.get(), std::ssize(data));

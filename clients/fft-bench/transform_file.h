@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fft-bench/user_data.h"
+#include "common/user_data.h"
 
 #include <string>
 

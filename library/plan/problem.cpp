@@ -82,6 +82,13 @@ bool has_functions(const Problem& problem) {
     return has_function(problem, Side::input) || has_function(problem, Side::output);
 }
 
+Problem without_functions(Problem problem) {
+    problem.load_function.clear();
+    problem.store_function.clear();
+    problem.loaded_bytes = problem.stored_bytes = 0;
+    return problem;
+}
+
 bool is_halved(Kind kind) {
     return kind == Kind::r2c || kind == Kind::c2r || kind == Kind::real_convolution;
 }

@@ -82,6 +82,7 @@ bool changes_type(const Problem& problem);
 
 bool has_function(const Problem& problem, Side side);
 bool has_functions(const Problem& problem);
+Problem without_functions(Problem problem);
 
 /// Whether the spectrum keeps only n / 2 + 1 elements of the first axis.
 bool is_halved(Kind kind);

@@ -200,10 +200,7 @@ Problem as_named(Problem problem) {
             dim = {dim.n, dim.in, dim.out, dim.read, dim.written, dim.symmetry};
     problem.orthogonal = problem.correlates = false;
     problem.filter = FilterForm::spectrum;
-    problem.load_function.clear();
-    problem.store_function.clear();
-    problem.loaded_bytes = problem.stored_bytes = 0;
-    problem = canonical(std::move(problem));
+    problem = canonical(without_functions(std::move(problem)));
     problem.scale = 1;
     return problem;
 }

@@ -1,4 +1,6 @@
 #include "common/timing.h"
+#include "common/workbench.h"
+#include "support/expect_correct.h"
 
 #include <gmock/gmock.h>
 
@@ -45,6 +47,15 @@ TEST(Timing, TakesTurnsAndIgnoresPreparationWarmUpAndOutliers) {
     EXPECT_THAT(median_times_us({contender('a', 10), contender('b', 5000)}),
                 testing::ElementsAre(10, 5000));
     EXPECT_THAT(turns, testing::EndsWith("ababababababab"));
+}
+
+TEST(Workbench, CountsTheBytesOfAFunctionsArrayInItsOwnType) {
+    Problem problem = packed({.kind = Kind::r2c}, {64}, 10);
+    EXPECT_EQ(copy_bytes(problem), (640 * 4 + 330 * 8) / 2);
+    problem.load_function = problem.store_function = "never compiled";
+    problem.loaded_bytes = 1;
+    problem.stored_bytes = 4;
+    EXPECT_EQ(copy_bytes(problem), (640 + 330 * 4) / 2);
 }
 
 } // namespace

@@ -87,6 +87,28 @@ TEST_F(Tune, AConvolutionAndADctServeEveryCommand) {
     EXPECT_THAT(run("tune spec.yaml -o out.dat", 1), HasSubstr("--token or --suite"));
 }
 
+TEST_F(Tune, TimesWithTheUsersFunctionsAndRecordsUnderThePlainToken) {
+    // Neither function is a copy, and the store's elements are larger than the transform's.
+    write("load",
+          "__device__ real load(const void* in, element at, void* window) {"
+          "  return ((const signed char*)in)[at.offset] * ((const real*)window)[at.index]; }");
+    write("store", "__device__ void store(void* out, element at, complex z, void*) {"
+                   "  ((double*)out)[32 * at.offset + 31] = z.x; }");
+    constexpr std::string_view problem = "tune --length 24 --type r2c --batch 99 --budget 0.2 ";
+    EXPECT_THAT(run(fmt::format("{}--load-function load --ibytes 1 --store-function store "
+                                "--obytes 256 -o out.dat",
+                                problem)),
+                HasSubstr("times the planner's speed"));
+    expect_planned_from_map("24_sp_op_real_fwd", 99);
+
+    write("load", "oops");
+    EXPECT_THAT(run(fmt::format("{}--load-function load -o other.dat", problem), 1),
+                AllOf(HasSubstr("load function does not compile"), HasSubstr("oops")));
+    EXPECT_FALSE(std::filesystem::exists(path("other.dat")));
+    write("spec.yaml", "problem: {length: 8}");
+    run("tune spec.yaml --load-function load -o other.dat", 2);
+}
+
 TEST(Mutation, KeepsThreePassesInOneLaunchAndRangesWidely) {
     const Target target = target_for_arch("sm_90");
     const Problem problem = canonical(problem_from_token("65536_sp_op_complex_conv", 512));

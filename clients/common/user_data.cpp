@@ -1,4 +1,4 @@
-#include "fft-bench/user_data.h"
+#include "common/user_data.h"
 
 #include "common/scalars.h"
 
@@ -18,17 +18,21 @@ std::string random_user_buffer(const Problem& problem) {
 
 } // namespace
 
-Runner UserData::given_to(const Runner& runner, const Problem& problem, Device& device) const {
-    const auto buffer = [&](const std::string& function, const std::optional<std::string>& bytes) {
-        if (function.empty()) return DeviceMemory();
+UserBuffers::UserBuffers(const UserData& data, const Problem& problem, Device& device) {
+    const auto buffer = [&](const std::optional<std::string>& bytes) {
         return uploaded(device, bytes ? *bytes : random_user_buffer(problem));
     };
-    return [runner, load = buffer(problem.load_function, load_user),
-            store = buffer(problem.store_function, store_user)](Buffers buffers, Stream stream) {
-        buffers.load_user = load.get();
-        buffers.store_user = store.get();
-        runner(buffers, stream);
-    };
+    if (has_function(problem, Side::input)) load_ = buffer(data.load_user);
+    if (has_function(problem, Side::output)) store_ = buffer(data.store_user);
+}
+
+Runner UserBuffers::given_to(Runner runner) const {
+    return
+        [runner = std::move(runner), load = load_, store = store_](Buffers buffers, Stream stream) {
+            buffers.load_user = load.get();
+            buffers.store_user = store.get();
+            runner(buffers, stream);
+        };
 }
 
 DeviceMemory uploaded(Device& device, std::string_view bytes) {
