@@ -25,12 +25,15 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
         byte_strides_.push_back(stride * scalar / element * stored);
     const int64_t tile_bytes = span_bytes(port, tile) / element * stored;
 
-    // Little hides the loads of blocks that are few on a unit, so those before start them. The
+    // Little hides the loads of a unit with few blocks or threads, so those before start them. The
     // limits are from timings: past them, data leaves L2 again before it is used.
     const int64_t resident = tuned.tuning.resident_blocks;
     const auto sweeps = std::ssize(schedule.sweeps);
+    const bool has_few_blocks = resident <= (port.function ? 4 : 1) && sweeps > 2;
+    const bool has_few_threads =
+        port.function && resident * threads_ <= target.unit_threads / 4 && sweeps > 1;
     const bool are_few =
-        resident > 0 && resident <= (port.function ? 4 : 1) && !tuned.tuning.half_lds && sweeps > 2;
+        resident > 0 && !tuned.tuning.half_lds && (has_few_blocks || has_few_threads);
     const int64_t share_of_l2 = target.l2_bytes / target.units;
     const bool fits_whole =
         resident * tile_bytes <= (resident == 1 ? 3 * share_of_l2 / 10 : 2 * share_of_l2 / 9);

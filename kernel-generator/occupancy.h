@@ -19,8 +19,12 @@ int64_t thread_registers(int threads, int resident_blocks, const Target& target)
 /// registers for loads of its own.
 int64_t points_in_flight(int64_t registers, int64_t point_bytes, bool by_function);
 
+/// 1 where blocks with so much LDS leave a unit the least L1 that it can have, and less with more.
+/// NVIDIA's cards take LDS from L1 in steps, and loads in flight need L1. On others it is 0.
+double l1_scarcity(int64_t lds_bytes, int64_t resident_blocks, const Target& target);
+
 /// The tile padded within the LDS that lets a unit hold its blocks, beside `other_bytes`. Only to
-/// be rid of heavy bank conflicts does it give up a block.
+/// be rid of heavy bank conflicts does it give up a block, or take the last that L1 can spare.
 LdsLayout fitted_layout(const Schedule& schedule, int64_t element_bytes, int64_t other_bytes,
                         int resident_blocks, const Target& target);
 

@@ -120,6 +120,34 @@ TEST(Source, PrefetchesTheNextTileOfAFunctionIfL2HasRoom) {
                 Not(HasSubstr("prefetch")));
 }
 
+TEST(Source, PrefetchesAheadForManyBlocksOnlyIfTheyHaveFewThreads) {
+    const auto source = [](int resident_blocks) {
+        const Tuning tuning{
+            .axes = {{{31, 11}}}, .tile = 4, .threads = 64, .resident_blocks = resident_blocks};
+        return build_plan(with_functions(shaped(Kind::c2c, {341}, 40000)), {tuning},
+                          target_for_arch("sm_90"))
+            .launches[0]
+            .kernel.source;
+    };
+    EXPECT_THAT(source(7), HasSubstr("if (is_before_last(block + 924))"));
+    EXPECT_THAT(source(9), HasSubstr("if (is_before_last(block))"));
+}
+
+TEST(Source, PaddingLeavesNvidiasL1ItsLastStep) {
+    const auto lds_bytes = [](Dialect dialect) {
+        Target target = target_for_arch("sm_90");
+        target.dialect = dialect;
+        const Tuning tuning{
+            .axes = {{{14, 12, 12, 12}}}, .tile = 1, .threads = 1024, .resident_blocks = 1};
+        return build_plan(shaped(Kind::c2c, {24192}, 8), {tuning}, target)
+            .launches[0]
+            .kernel.lds_bytes;
+    };
+    EXPECT_LE(lds_bytes(Dialect::nvidia), 195 << 10);
+    EXPECT_GT(lds_bytes(Dialect::nvidia), 24192 * 8);
+    EXPECT_GT(lds_bytes(Dialect::portable), 195 << 10);
+}
+
 /// A split of a real length in one launch, with a ring of 5 transforms of 21 rows of 15.
 Kernel ring_kernel(const Problem& problem, const Target& target = target_for_arch("sm_90")) {
     const bool forward = problem.kind == Kind::r2c;
