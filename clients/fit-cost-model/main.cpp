@@ -28,13 +28,19 @@ struct Race {
     std::vector<Sample> samples;
 };
 
-std::vector<Race> read_races(const SolutionMap& map, const Target& target) {
+/// A map names no function, so it takes `windowed` to say that its times are with a window.
+std::vector<Race> read_races(const SolutionMap& map, const Target& target, bool windowed = false) {
     std::vector<Race> races;
     for (const Entry& entry : map.entries()) {
         Race& race = races.emplace_back(Race{entry.token});
         for (const Node& node : entry.options) {
             const auto& trial = std::get<RecipeNode>(node);
-            const Problem problem = canonical(problem_from_token(entry.token, trial.batch));
+            Problem problem = problem_from_token(entry.token, trial.batch);
+            if (windowed) {
+                problem.load_function = "a window, which is never compiled";
+                problem.loaded_bytes = element_bytes(problem, Side::input);
+            }
+            problem = canonical(problem);
             race.samples.push_back(
                 {load_of(problem, make_chain(problem, trial.recipe), target), trial.time_us});
         }
@@ -92,8 +98,8 @@ Score score(const std::vector<Race>& races, const Target& target, const Vector& 
 /// A pattern search on the logarithms, which keeps every constant positive.
 Vector fit(const std::vector<Race>& races, const Target& target, const Vector& start) {
     constexpr int sweeps = 40;
-    constexpr double pull =
-        2e-4; // towards the start, or a constant that the data hardly touches would drift
+    // Towards the start, or a constant that the data hardly touches would drift.
+    constexpr double pull = 3e-3;
     const auto loss_at = [&](const Vector& constants) {
         double loss = score(races, target, constants).loss;
         for (size_t i = 0; i < start.size(); ++i)
@@ -122,17 +128,22 @@ void report(std::string_view name, const std::vector<Race>& races, const Target&
                name, races.size(), 100 * std::expm1(result.error), 100 * std::expm1(result.regret));
 }
 
-int run(const std::vector<std::string>& files) {
+int run(const std::vector<std::string>& files, const std::string& windowed_file) {
     const SolutionMap training = read_map_file(files[0]);
     const Target target = target_for_arch(training.archs().at(0));
-    const std::vector<Race> races = read_races(training, target);
+    std::vector<Race> races = read_races(training, target);
+    std::vector<Race> windowed;
+    if (!windowed_file.empty()) windowed = read_races(read_map_file(windowed_file), target, true);
+    races.insert(races.end(), windowed.begin(), windowed.end());
     const auto current = std::bit_cast<Vector>(CostConstants{});
     const Vector fitted = fit(races, target, current);
-    for (const std::string& file : files) {
-        const std::vector<Race> checked = read_races(read_map_file(file), target);
+    const auto compare = [&](const std::string& file, const std::vector<Race>& checked) {
         report(file + ", as built", checked, target, current);
         report(file + ", as fitted", checked, target, fitted);
-    }
+    };
+    if (!windowed.empty()) compare(windowed_file, windowed);
+    for (const std::string& file : files)
+        compare(file, read_races(read_map_file(file), target));
     fmt::print("CostConstants, in order: {:.3g}\n", fmt::join(fitted, " "));
     return 0;
 }
@@ -141,8 +152,11 @@ int run(const std::vector<std::string>& files) {
 } // namespace solfft
 
 int main(int argc, char** argv) try {
-    if (argc > 1) return solfft::run({argv + 1, argv + argc});
-    std::fputs("Usage: fit-cost-model TRIALS_TO_FIT [TRIALS_TO_CHECK...]\n", stderr);
+    const int first = argc > 1 && argv[1] == std::string_view("--windowed") ? 3 : 1;
+    if (argc > first) return solfft::run({argv + first, argv + argc}, first > 1 ? argv[2] : "");
+    std::fputs(
+        "Usage: fit-cost-model [--windowed TRIALS_TO_FIT] TRIALS_TO_FIT [TRIALS_TO_CHECK...]\n",
+        stderr);
     return 2;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

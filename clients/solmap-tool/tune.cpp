@@ -171,11 +171,8 @@ Action tune_command(Arguments arguments) {
         ->check(CLI::PositiveNumber);
     arguments.flag("--again", values->again,
                    "Search on from the plans that the map has, rather than skip their problems");
-    // A map names no function, so the fit would take such times for those of plain transforms.
-    arguments.app()
-        .add_option("--trials", values->trials,
-                    "Also keep every timed candidate in this map, to fit the cost model to")
-        ->excludes("--load-function", "--store-function");
+    arguments.optional("--trials", values->trials,
+                       "Also keep every timed candidate in this map, to fit the cost model to");
     return [values] {
         return values->specification.empty() ? tune_command_line(*values)
                                              : tune_specification(*values);

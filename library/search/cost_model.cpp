@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace solfft {
 namespace {
@@ -19,6 +20,16 @@ constexpr int schedulers = 4;             ///< in a unit; each has a quarter of 
 /// The bytes moved for each one wanted, if memory comes in aligned `grain`s.
 double overfetch(double run, double alignment, double grain) {
     return (run + grain - std::min(alignment, grain)) / run;
+}
+
+/// The same for what a wavefront moves at once. Unless its width and the runs divide one another,
+/// it straddles runs and cuts them, so its pieces are shorter and less aligned than they are.
+double wave_overfetch(const Traffic& traffic, int wavefront, double grain) {
+    const double access = traffic.element_bytes * wavefront;
+    const auto common = static_cast<double>(
+        std::gcd(static_cast<int64_t>(access), static_cast<int64_t>(traffic.wave_run)));
+    const double piece = access * traffic.wave_run / (access + traffic.wave_run - common);
+    return overfetch(piece, std::min(traffic.alignment, common), grain);
 }
 
 } // namespace
@@ -57,11 +68,9 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
     const double of_memory = (is_store ? c.short_store : c.short_load) / traffic.run +
                              c.page_spread * std::log2(std::max(1.0, traffic.pages / 32));
     // Runs that are close together share their sectors.
-    const double sectors =
-        std::min(overfetch(traffic.wave_run, std::min(traffic.alignment, traffic.wave_run),
-                           sector_bytes),
-                 traffic.wave_pitch / traffic.wave_run) -
-        1;
+    const double sectors = std::min(wave_overfetch(traffic, target_.wavefront, sector_bytes),
+                                    traffic.wave_pitch / traffic.wave_run) -
+                           1;
     const double lines = overfetch(traffic.run, traffic.alignment, line_bytes) -
                          overfetch(traffic.run, traffic.run, line_bytes);
     const double waste = (1 - cached) * of_memory +
@@ -71,8 +80,7 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
            (1 - cached + cached / c.cache_speedup);
 }
 
-CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
-                                    double store_share) const {
+CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& setting) const {
     const Workload& work = *pass.workload;
     const CostConstants& c = constants_;
     const double wavefront = target_.wavefront;
@@ -95,26 +103,22 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
         per_thread += rounds * (c.round_latency + c.thread_instruction * instructions);
         demand.code_length += rounds * (sweep.arithmetic + others);
     }
-    for (const Traffic* traffic : {&work.load, &work.store, &work.filter}) {
-        if (traffic->bytes == 0) continue;
-        const double run = std::min(traffic->wave_run, traffic->element_bytes * wavefront);
-        demand.lds += c.line * traffic->bytes / line_bytes *
-                      overfetch(run, std::min(traffic->alignment, run), line_bytes);
-    }
-    const int resident = std::max(1, pass.resident_blocks);
-    const double lds_share = std::min(1.0, static_cast<double>(resident * work.padded_lds_bytes) /
-                                               static_cast<double>(target_.unit_lds));
-    demand.crowding = std::pow(lds_share, 6);
-    demand.memory = work.fill * (1 + c.crowded_l1 * demand.crowding) *
-                    (load_share * memory_cycles(work.load, false) +
-                     store_share * memory_cycles(work.store, true));
+    const auto touched_bytes = [&](const Traffic& traffic) {
+        return traffic.bytes * wave_overfetch(traffic, target_.wavefront, line_bytes);
+    };
+    for (const Traffic* traffic : {&work.load, &work.store, &work.filter})
+        if (traffic->bytes > 0) demand.lds += c.line * touched_bytes(*traffic) / line_bytes;
+    const double crowding = setting.scarcity * setting.scarcity;
+    demand.memory = work.fill * (1 + c.crowded_l1 * crowding) *
+                    (setting.load_share * memory_cycles(work.load, false) +
+                     setting.store_share * memory_cycles(work.store, true));
     if (work.filter.bytes > 0) // what it reads again comes from a cache
         demand.memory += work.fill * std::max(work.fresh_filter, c.shared_filter) *
                          memory_cycles(work.filter, false);
     demand.memory += work.fill * c.long_table * work.table_bytes / bytes_per_cycle();
 
     const SweepLoad& first = work.sweeps.front();
-    const int64_t registers = thread_registers(pass.threads, resident, target_);
+    const int64_t registers = thread_registers(pass.threads, pass.resident_blocks, target_);
     const int64_t rounds = ceil_div(first.items, pass.threads);
     const int64_t in_flight = points_in_flight(registers, work.point_bytes, work.window.bytes > 0);
     const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
@@ -126,8 +130,7 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
                     c.serial_overlap * (demand.issue + demand.lds) +
                     (work.load.bytes + work.store.bytes) / c.unit_bytes_per_cycle;
     if (const Traffic& window = work.window; window.bytes > 0) {
-        const double fetched = window.bytes *
-                               overfetch(window.run, window.alignment, sector_bytes) *
+        const double fetched = touched_bytes(window) * setting.scarcity *
                                std::min(1.0, work.window_bytes / window_in_l1);
         const double filled =
             (work.load.bytes + window.bytes) / 4 * rounds_at_once / (first.items * registers);
@@ -136,20 +139,23 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, double load_share,
     }
     demand.serial *= 1 + c.tight_registers * tightness +
                      c.long_code * std::pow(demand.code_length / usual_code, 2);
+    demand.serial *= 1 + c.crowded_wait * crowding;
     return demand;
 }
 
 double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
     const bool shared = passes.size() > 1;
     int resident = max_unit_blocks;
+    int64_t lds_bytes = 0;
     for (const LaunchedLoad& pass : passes) {
         const int fit = std::max(1, resident_blocks(*pass.workload, pass.threads, false, target_));
         resident = std::min({resident, fit, pass.resident_blocks > 0 ? pass.resident_blocks : fit});
+        lds_bytes = std::max(lds_bytes, pass.workload->padded_lds_bytes);
     }
-    const double under_way = passes[0].workload->store.bytes * resident * target_.units +
-                             4 * passes[0].workload->group_bytes;
-    const double between = constants_.shared_traffic + constants_.shared_spill * under_way /
-                                                           static_cast<double>(target_.l2_bytes);
+    const Workload& leader = *passes[0].workload;
+    const double scarcity = l1_scarcity(lds_bytes, resident, target_);
+    const double share_of_l2 = leader.group_bytes / static_cast<double>(target_.l2_bytes);
+    const double between = constants_.shared_traffic + constants_.shared_spill * share_of_l2;
 
     Demand total;
     double blocks = 0;
@@ -157,14 +163,14 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
     for (size_t i = 0; i < passes.size(); ++i) {
         LaunchedLoad pass = passes[i];
         pass.resident_blocks = resident;
-        const Demand one = demand(pass, i > 0 ? between : 1, i + 1 < passes.size() ? between : 1);
+        const Demand one =
+            demand(pass, {scarcity, i > 0 ? between : 1, i + 1 < passes.size() ? between : 1});
         const auto count = static_cast<double>(pass.workload->blocks);
         total.issue += count * one.issue;
         total.lds += count * one.lds;
         total.memory += count * one.memory;
         total.serial += count * one.serial;
         total.code_length += one.code_length;
-        total.crowding = std::max(total.crowding, one.crowding);
         fetched_code += count * one.code_length;
         blocks += count;
     }
@@ -172,8 +178,9 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
         // The passes push one another's code out of its cache, which small blocks feel the most.
         total.issue += constants_.shared_fetch * fetched_code * total.code_length / usual_code;
         total.serial =
-            (constants_.shared_latency * total.serial + blocks * constants_.ticket_latency) *
-            (1 + constants_.shared_crowding * total.crowding);
+            (constants_.shared_latency * total.serial + constants_.ticket_latency * blocks +
+             constants_.leader_wait * static_cast<double>(leader.blocks)) *
+            (1 + constants_.spill_wait * share_of_l2);
     }
     // The busiest unit sets the time, except that memory is shared by all of them.
     const double busiest = std::ceil(blocks / target_.units);

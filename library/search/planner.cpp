@@ -49,7 +49,7 @@ Plan first_within_cap(const Problem& problem, std::vector<RatedRecipe> options,
 
 Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_bytes) {
     constexpr size_t breadth = 8;
-    constexpr size_t finalists = 3;
+    constexpr size_t finalists = 5;
     constexpr double hopeless = 1.3;
     const Problem problem = canonical(given);
     if (batch(problem) == 0) return build_plan(problem, {}, target);
@@ -68,9 +68,12 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
         if (work > max_work_bytes) continue;
         if (is_cpu) return build_plan(problem, shape.recipe, target); // it is tuned already
         if (rated.empty()) best_glance = shape.us;
-        const std::vector<RatedRecipe> tuned = search.tuned(shape.recipe, Effort::plan, 1);
-        const Recipe& recipe = tuned.empty() ? shape.recipe : tuned.front().recipe;
-        rated.push_back({recipe, rating(problem, recipe, target)});
+        // Two, since the search only guesses at their layouts in LDS.
+        std::vector<RatedRecipe> tuned = search.tuned(shape.recipe, Effort::plan, 2);
+        if (tuned.empty()) tuned.push_back(shape);
+        for (RatedRecipe& option : tuned)
+            option.us = rating(problem, option.recipe, target);
+        rated.push_back(std::ranges::min(tuned, {}, &RatedRecipe::us));
     }
     if (least_work == any_work_size)
         throw Error(Status::unsupported, "no plan fits the limits of {}", target.arch);

@@ -22,7 +22,7 @@ bool gathers(const Task& task) {
 
 std::vector<int> radix_caps(const Task& task, Effort effort) {
     const bool wide = task.arithmetic() == Precision::f64;
-    if (effort == Effort::glance) return {wide ? 16 : 20};
+    if (effort == Effort::glance) return wide ? std::vector{16} : std::vector{20, 32};
     if (effort == Effort::plan) return wide ? std::vector{10, 16, 21} : std::vector{10, 16, 21, 32};
     return wide ? std::vector{6, 8, 10, 12, 16, 21, 28}
                 : std::vector{8, 10, 12, 16, 21, 28, 32, 42};
@@ -49,7 +49,7 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
                 // A small first radix gives the gather of a short row longer runs.
                 const bool is_short = gathers(task) && starts_with_rows(task) && !lengths.empty() &&
                                       lengths[0][0] < int64_t{target.wavefront / 2} * cap;
-                if (reversed && effort != Effort::tune && !is_short) continue;
+                if (reversed && effort == Effort::glance && !is_short) continue;
                 Tuning tuning{.derived_twiddles = true,
                               .joined_points = task.axes.size() > 1 ? cap : 0};
                 int64_t points = 1;

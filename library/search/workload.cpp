@@ -171,7 +171,7 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
                       .point_bytes = 2 * scalar_bytes(pass.arithmetic())};
     workload.lds_bytes =
         dense_layout(schedule).size * workload.point_bytes / (tuning.half_lds ? 2 : 1);
-    workload.padded_lds_bytes = workload.lds_bytes * 17 / 16;
+    workload.padded_lds_bytes = workload.lds_bytes * 33 / 32;
     workload.conflicts = usual_conflicts;
     if (pass.load.function) add_window(workload, pass);
     if (pass.outermost) {

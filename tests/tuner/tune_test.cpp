@@ -107,7 +107,6 @@ TEST_F(Tune, TimesWithTheUsersFunctionsAndRecordsUnderThePlainToken) {
     EXPECT_FALSE(std::filesystem::exists(path("other.dat")));
     write("spec.yaml", "problem: {length: 8}");
     run("tune spec.yaml --load-function load -o other.dat", 2);
-    run(fmt::format("{}--load-function load --trials trials.dat -o other.dat", problem), 2);
 }
 
 TEST(Mutation, KeepsThreePassesInOneLaunchAndRangesWidely) {

@@ -1,0 +1,44 @@
+#include "device/device.h"
+#include "kernel-generator/occupancy.h"
+#include "search/cost_model.h"
+
+#include <gtest/gtest.h>
+
+namespace solfft {
+namespace {
+
+TEST(CostModel, NvidiasL1ShrinksInStepsAndAmdsNotAtAll) {
+    const Target h100 = target_for_arch("sm_90");
+    // It gives LDS 164, 196 or 228 of its 256 KiB, and each block takes a KiB more than it asks.
+    EXPECT_DOUBLE_EQ(l1_scarcity(80 << 10, 2, h100), 28.0 / 92);
+    EXPECT_DOUBLE_EQ(l1_scarcity(82 << 10, 2, h100), 28.0 / 60);
+    EXPECT_DOUBLE_EQ(l1_scarcity(96 << 10, 2, h100), 28.0 / 60);
+    EXPECT_DOUBLE_EQ(l1_scarcity(98 << 10, 2, h100), 1);
+    EXPECT_DOUBLE_EQ(l1_scarcity(h100.max_lds, 1, h100), 1);
+    EXPECT_EQ(l1_scarcity(64 << 10, 1, target_for_arch("gfx90a")), 0);
+}
+
+TEST(CostModel, RunsCostMoreIfWavefrontsStraddleThem) {
+    const Target h100 = target_for_arch("sm_90");
+    const auto us_with = [&](double wave_run) {
+        const Traffic traffic{.bytes = 32 << 10,
+                              .run = 1024,
+                              .wave_run = wave_run,
+                              .wave_pitch = 4096,
+                              .alignment = 128,
+                              .element_bytes = 8};
+        const Workload workload{.sweeps = {{.items = 256, .points = 16}},
+                                .load = traffic,
+                                .store = traffic,
+                                .blocks = 8192,
+                                .point_bytes = 8,
+                                .registers = 64};
+        return CostModel(h100, 1e9).launch_us(std::array{LaunchedLoad{&workload, 256, 2}});
+    };
+    EXPECT_DOUBLE_EQ(us_with(32 * 8), us_with(64 * 8));
+    EXPECT_DOUBLE_EQ(us_with(32 * 8), us_with(16 * 8));
+    EXPECT_GT(us_with(30 * 8), 1.05 * us_with(16 * 8));
+}
+
+} // namespace
+} // namespace solfft
