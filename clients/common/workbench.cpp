@@ -71,8 +71,7 @@ int64_t copy_bytes(const Problem& problem) {
     int64_t bytes = filter_bytes(problem);
     for (const Side side : {Side::input, Side::output}) {
         int64_t size = (is_real(problem, side) ? 1 : 2) * scalar_bytes(problem.precision);
-        if (has_function(problem, side))
-            size = side == Side::input ? problem.loaded_bytes : problem.stored_bytes;
+        if (has_function(problem, side)) size = function_element_bytes(problem, side);
         for (const Extent& extent : extents(problem, side))
             size *= extent.n;
         bytes += size;

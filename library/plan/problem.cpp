@@ -82,6 +82,10 @@ bool has_functions(const Problem& problem) {
     return has_function(problem, Side::input) || has_function(problem, Side::output);
 }
 
+int64_t function_element_bytes(const Problem& problem, Side side) {
+    return side == Side::input ? problem.loaded_bytes : problem.stored_bytes;
+}
+
 Problem without_functions(Problem problem) {
     problem.load_function.clear();
     problem.store_function.clear();
@@ -130,8 +134,7 @@ int64_t span_bytes(const Problem& problem, Side side) {
 
 int64_t array_bytes(const Problem& problem, Side side) {
     if (!has_function(problem, side)) return span_bytes(problem, side);
-    return elements_spanned(extents(problem, side)) *
-           (side == Side::input ? problem.loaded_bytes : problem.stored_bytes);
+    return elements_spanned(extents(problem, side)) * function_element_bytes(problem, side);
 }
 
 std::vector<Extent> filter_extents(const Problem& problem) {

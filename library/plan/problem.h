@@ -82,6 +82,8 @@ bool changes_type(const Problem& problem);
 
 bool has_function(const Problem& problem, Side side);
 bool has_functions(const Problem& problem);
+/// The size of the elements that one side's function loads or stores; 0 if that is not known.
+int64_t function_element_bytes(const Problem& problem, Side side);
 Problem without_functions(Problem problem);
 
 /// Whether the spectrum keeps only n / 2 + 1 elements of the first axis.

@@ -103,7 +103,7 @@ void check_kind(const Problem& problem) {
 }
 
 void check_function(const Problem& problem, Side side) {
-    const int64_t bytes = side == Side::input ? problem.loaded_bytes : problem.stored_bytes;
+    const int64_t bytes = function_element_bytes(problem, side);
     if (bytes < 0 || bytes > max_element_bytes)
         refuse("an element of the {} has {} bytes, but it must have 0 to {}", name_of(side), bytes,
                max_element_bytes);
