@@ -95,9 +95,9 @@ void stagger_first_blocks(const TunedPass& tuned, int64_t blocks, const Target& 
     const int64_t at_once = int64_t{target.units} * tuning.resident_blocks;
     if (at_once == 0 || tuning.resident_blocks > most_resident || blocks < least_turns * at_once)
         return;
-    const int64_t block_bytes =
-        (moved_bytes(pass.load, pass.lengths) + moved_bytes(pass.store, stored_lengths(pass))) /
-        blocks;
+    // A function is likely to load half as much again.
+    const int64_t loaded = moved_bytes(pass.load, pass.lengths) * (pass.load.function ? 3 : 2) / 2;
+    const int64_t block_bytes = (loaded + moved_bytes(pass.store, stored_lengths(pass))) / blocks;
     const double bytes_per_cycle = target.memory_gb_per_s / target.clock_ghz;
     const auto cycles = static_cast<int64_t>(static_cast<double>(block_bytes) / bytes_per_cycle);
     unit.need(Helper::pause);

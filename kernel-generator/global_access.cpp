@@ -30,8 +30,8 @@ std::string_view scalar_type(Precision precision, Unit& unit) {
 void mark_streams(const Pass& pass, const Tuning& tuning, Code& code, Unit& unit) {
     for (const auto& [port, name] : {std::pair{&pass.load, "in"}, {&pass.store, "out"}}) {
         // NVIDIA's compiler never joins two accesses through a marked pointer.
-        const bool gains = port->function ? !calls_for_pairs(*port)
-                                          : port == &pass.store && port->imaginary_offset == 0;
+        const auto lengths = port == &pass.load ? pass.lengths : stored_lengths(pass);
+        const bool gains = port->function ? !calls_for_pairs(*port) : !holds_pairs(*port, lengths);
         if (!gains || !streams(*port, tuning)) continue;
         unit.need(Helper::streaming_pointers);
         code.line("{0} = streamed({0});", name);

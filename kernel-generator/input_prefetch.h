@@ -6,30 +6,25 @@
 
 namespace solfft {
 
-/// Asks L2 for input that a block cannot load all at once: a function's other loads take registers,
-/// and an interleaved row takes twice its share of L1. The later loads then wait for the cache, and
-/// not for memory again. Only tiles that are one run of memory gain from it.
+/// Asks L2 for input that a block cannot load all at once, for want of registers or of L1. The
+/// later loads then wait for the cache, and not for memory again. Only tiles that are one run of
+/// memory gain from it.
 class InputPrefetch {
 public:
-    InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
-                  Code& code, Unit& unit);
+    InputPrefetch(const TunedPass& tuned, const Schedule& schedule, int64_t lds_bytes,
+                  const Target& target, Code& code, Unit& unit);
 
     /// What is to be asked for as this sweep begins, if anything.
     void write(const Sweep& sweep);
 
 private:
-    /// As a sweep begins, the first bytes of the tile that is `ahead` blocks later.
-    struct Request {
-        const Sweep* sweep = nullptr;
-        int64_t ahead = 0, bytes = 0;
-    };
-
     const Schedule& schedule_;
     Code& code_;
     Unit& unit_;
-    int threads_;
     Linear byte_strides_;
-    Request request_;
+    int64_t tile_bytes_ = 0;
+    const Sweep* asker_ = nullptr;
+    int64_t ahead_ = 0; ///< the tile is that of so many blocks later
 };
 
 } // namespace solfft

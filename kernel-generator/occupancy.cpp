@@ -13,8 +13,8 @@ constexpr int64_t l1_step = 32 << 10;
 } // namespace
 
 int64_t thread_registers(int threads, int resident_blocks, const Target& target) {
-    return target.unit_registers /
-           (round_up(threads, target.wavefront) * std::max(1, resident_blocks));
+    const int64_t waves = ceil_div(threads, target.wavefront) * std::max(1, resident_blocks);
+    return target.unit_registers / (round_up(waves, schedulers) * target.wavefront) / 8 * 8;
 }
 
 int64_t points_in_flight(int64_t registers, int64_t point_bytes, bool by_function) {

@@ -7,6 +7,8 @@ namespace solfft {
 
 /// The driver's share of a block's LDS, and the ticket of a shared launch.
 constexpr int64_t reserved_lds = 1024 + 16;
+/// In a unit. Each has an equal share of its registers, and wavefronts are dealt to them in turn.
+constexpr int schedulers = 4;
 /// Registers that a thread needs besides its data.
 constexpr int64_t other_registers = 24;
 /// More data than this in flight gains nothing.

@@ -58,41 +58,33 @@ int name_registers(std::span<Round> rounds) {
 class PassWriter {
 public:
     PassWriter(const TunedPass& tuned, const Schedule& schedule, const LdsLayout& layout,
-               const Target& target, bool frees_input, Code& code, Unit& unit)
+               int64_t lds_bytes, const Target& target, bool frees_input, Code& code, Unit& unit)
         : tuned_(tuned), tuning_(tuned.tuning), schedule_(schedule), layout_(layout),
           holds_input_(frees_input), code_(code), unit_(unit),
           geometry_(schedule, Index::named("block", schedule.blocks() - 1),
                     Index::named("thread", tuning_.threads - 1)),
           access_(tuned.pass, tuning_, geometry_, code, unit),
           loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
-          prefetch_(tuned, schedule, target, code, unit),
+          prefetch_(tuned, schedule, lds_bytes, target, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
-    /// Each sweep reads as many rounds as its registers allow, then computes and writes each.
-    ///
-    /// To NVIDIA's compiler, a value that is set under one guard and used under another is alive
-    /// from the kernel's start. It then spills, and issues a function's loads one by one. So a
-    /// guarded round has one guard for all its work, unless it has to wait for global memory.
     void write_in_place(int64_t registers, int64_t point_bytes) {
         for (const Sweep& sweep : schedule_.sweeps) {
             if (!is_first(sweep)) barrier();
             code_.line("// {}", summary(schedule_, sweep));
             prefetch_.write(sweep);
-            std::vector<Round> rounds = geometry_.rounds(sweep);
-            const auto lone_rounds = std::ranges::stable_partition(rounds, [&](const Round& round) {
-                return is_first(sweep) || round.active.always();
-            });
             const int64_t points = points_in_flight(registers, point_bytes,
                                                     is_first(sweep) && tuned_.pass.load.function);
-            // A place that comes from a table takes a register of its own.
-            write_in_groups(sweep, {rounds.begin(), lone_rounds.begin()},
-                            std::max<int64_t>(1, points / (sweep.order ? 2 : 1) / sweep.points));
-            for (Round& round : lone_rounds)
-                code_.when(std::exchange(round.active, {}), [&] {
-                    code_.line("cplx x[{}];", name_registers({&round, 1}));
-                    read(sweep, {&round, 1}, "");
-                    compute_and_write(sweep, {&round, 1});
-                });
+            // Guards keep rounds from overlapping, so many small ones go without where they can.
+            const Condition is_inner = geometry_.is_within_array();
+            if (is_inner.always() || is_inner.never() || !sweep.held.empty() ||
+                sweep.rounds() < 4 || !(is_first(sweep) || is_last(sweep))) {
+                write_rounds(sweep, geometry_.rounds(sweep), points);
+                continue;
+            }
+            code_.when(is_inner,
+                       [&] { write_rounds(sweep, geometry_.rounds(sweep, false), points); });
+            code_.block("else", [&] { write_rounds(sweep, geometry_.rounds(sweep), points); });
         }
         if (holds_input_) barrier();
     }
@@ -131,6 +123,25 @@ public:
 private:
     bool is_first(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.front(); }
     bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
+
+    /// Reads as many rounds as make `points` in flight, then computes and writes each.
+    ///
+    /// To NVIDIA's compiler, a value that is set under one guard and used under another is alive
+    /// from the kernel's start. It then spills, and issues a function's loads one by one. So a
+    /// guarded round has one guard for all its work, unless it has to wait for global memory.
+    void write_rounds(const Sweep& sweep, std::vector<Round> rounds, int64_t points) {
+        const auto lone_rounds = std::ranges::stable_partition(
+            rounds, [&](const Round& round) { return is_first(sweep) || round.active.always(); });
+        // A place that comes from a table takes a register of its own.
+        write_in_groups(sweep, {rounds.begin(), lone_rounds.begin()},
+                        std::max<int64_t>(1, points / (sweep.order ? 2 : 1) / sweep.points));
+        for (Round& round : lone_rounds)
+            code_.when(std::exchange(round.active, {}), [&] {
+                code_.line("cplx x[{}];", name_registers({&round, 1}));
+                read(sweep, {&round, 1}, "");
+                compute_and_write(sweep, {&round, 1});
+            });
+    }
 
     void write_in_groups(const Sweep& sweep, std::span<Round> rounds, size_t at_once) {
         for (size_t start = 0; start < rounds.size(); start += at_once)
@@ -272,7 +283,8 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
         if (std::ranges::any_of(schedule.sweeps.front().operations, is_stage<Twiddle>))
             code.line("__syncthreads();");
     }
-    PassWriter writer(tuned, schedule, layout, target, frees_input, code, unit);
+    const int64_t lds_bytes = twiddle_bytes + layout.size * element_bytes;
+    PassWriter writer(tuned, schedule, layout, lds_bytes, target, frees_input, code, unit);
     if (tuning.half_lds)
         writer.write_through_half_lds();
     else
@@ -285,7 +297,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
                         name, scalar_type(pass.load.precision, unit),
                         scalar_type(pass.store.precision, unit), fmt::join(schedule.widths, " x "),
                         code.source(), frees_input ? ", unsigned* readers" : ""),
-            schedule.blocks(), twiddle_bytes + layout.size * element_bytes};
+            schedule.blocks(), lds_bytes};
 }
 
 } // namespace solfft

@@ -134,11 +134,19 @@ DEVICE void store_buffer(real* base, unsigned at, cplx a) { store(base + at, a);
 )"},
     Spelling{Helper::prefetch, Dialect::nvidia, R"(
 DEVICE void prefetch(const void* p) { asm volatile("prefetch.global.L2 [%0];" :: "l"(p)); }
-DEVICE bool is_before_last(int block) { return block + 1 < gridDim.x; }
+DEVICE void prefetch_tile(int block, const char* first, int bytes) {
+    if (block >= gridDim.x) return;
+#if __CUDA_ARCH__ >= 900
+    if (threadIdx.x == 0)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" :: "l"((size64(first) + 15) / 16 * 16), "r"((bytes - 15) / 16 * 16));
+#else
+    for (int i = threadIdx.x * 128; i < bytes; i += blockDim.x * 128) prefetch(first + i);
+#endif
+}
 )"},
     Spelling{Helper::prefetch, {}, R"(
 DEVICE void prefetch(const void*) {}
-DEVICE bool is_before_last(int) { return false; }
+DEVICE void prefetch_tile(int, const char*, int) {}
 )"},
     Spelling{Helper::aligned_pointers, {}, R"(
 DEVICE bool are_aligned(const void* a, const void* b) { return (size64(a) | size64(b)) % 16 == 0; }

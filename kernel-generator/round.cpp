@@ -52,7 +52,7 @@ Geometry::Geometry(const Schedule& schedule, const Index& block, Index thread)
     }
 }
 
-Round Geometry::round(const Sweep& sweep, int64_t number) const {
+Round Geometry::round(const Sweep& sweep, int64_t number, bool checks_edges) const {
     Round round;
     Element first{.digits = std::vector<Index>(schedule_.digits.size()),
                   .whole = std::vector<std::optional<Index>>(schedule_.widths.size())};
@@ -75,7 +75,7 @@ Round Geometry::round(const Sweep& sweep, int64_t number) const {
         number /= lane.rounds();
     }
     for (int dim = 0; dim < std::ssize(schedule_.widths); ++dim)
-        if (!schedule_.transformed[dim] && needs_edge_checks(schedule_, sweep))
+        if (checks_edges && !schedule_.transformed[dim] && needs_edge_checks(schedule_, sweep))
             round.active.below(coordinate(first, dim, sweep.before), schedule_.ranges[dim]);
 
     // A sweep that leaves the tile's shape as it is can leave idle rows where they are.
@@ -105,12 +105,19 @@ Round Geometry::round(const Sweep& sweep, int64_t number) const {
     return round;
 }
 
-std::vector<Round> Geometry::rounds(const Sweep& sweep) const {
+std::vector<Round> Geometry::rounds(const Sweep& sweep, bool checks_edges) const {
     std::vector<Round> all;
     all.reserve(sweep.rounds());
     for (int64_t number = 0; number < sweep.rounds(); ++number)
-        all.push_back(round(sweep, number));
+        all.push_back(round(sweep, number, checks_edges));
     return all;
+}
+
+Condition Geometry::is_within_array() const {
+    Condition condition;
+    for (int dim = 0; dim < std::ssize(schedule_.widths); ++dim)
+        condition.below(tile_start_[dim] + (schedule_.widths[dim] - 1), schedule_.ranges[dim]);
+    return condition;
 }
 
 Index Geometry::coordinate(const Element& element, int dim, const TileState& state) const {

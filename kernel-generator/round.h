@@ -28,7 +28,11 @@ class Geometry {
 public:
     Geometry(const Schedule& schedule, const Index& block, Index thread);
 
-    std::vector<Round> rounds(const Sweep& sweep) const;
+    /// Without `checks_edges`, they hold only for a tile that is within the array.
+    std::vector<Round> rounds(const Sweep& sweep, bool checks_edges = true) const;
+
+    /// Whether the block's whole tile is.
+    Condition is_within_array() const;
 
     Index coordinate(const Element& element, int dim, const TileState& state) const;
 
@@ -45,7 +49,7 @@ public:
                 const std::vector<int64_t>& strides) const;
 
 private:
-    Round round(const Sweep& sweep, int64_t number) const;
+    Round round(const Sweep& sweep, int64_t number, bool checks_edges) const;
 
     const Schedule& schedule_;
     Index thread_;

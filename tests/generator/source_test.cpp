@@ -10,6 +10,7 @@
 namespace solfft {
 namespace {
 
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
@@ -110,14 +111,19 @@ TEST(Source, PrefetchesTheNextTileOfAFunctionIfL2HasRoom) {
     const auto source = [](int64_t n, const std::vector<int>& factors, int64_t batch = 2000) {
         return lone_tile_kernel(with_functions(shaped(Kind::r2c, {n}, batch)), factors).source;
     };
-    EXPECT_THAT(source(24576, {32, 24, 16}), HasSubstr("if (is_before_last(block + 132))"));
-    EXPECT_THAT(source(32768, {32, 32, 16}), HasSubstr("if (is_before_last(block))"));
-    // A line for each thread and round: all 96 KiB of that tile, but only 65 KiB of this one.
-    EXPECT_THAT(source(24576, {32, 24, 16}), HasSubstr(" < 32768) prefetch("));
-    EXPECT_THAT(source(49152, {32, 32, 24}), HasSubstr(" < 661) prefetch("));
+    EXPECT_THAT(source(24576, {32, 24, 16}),
+                ContainsRegex(R"(prefetch_tile\(block \+ 132, [^,]*, 98304\))"));
+    EXPECT_THAT(source(32768, {32, 32, 16}),
+                ContainsRegex(R"(prefetch_tile\(block, [^,]*, 131072\))"));
     EXPECT_EQ(source(24576, {32, 24, 16}), source(24576, {32, 24, 16}, 3000));
-    EXPECT_THAT(lone_tile_kernel(shaped(Kind::r2c, {32768}, 2000), {32, 32, 16}).source,
-                Not(HasSubstr("prefetch")));
+}
+
+TEST(Source, PrefetchesAPlainTileOnlyFromMemory) {
+    const auto source = [](int64_t batch) {
+        return lone_tile_kernel(shaped(Kind::r2c, {32768}, batch), {32, 32, 16}).source;
+    };
+    EXPECT_THAT(source(2000), HasSubstr("prefetch_tile(block, "));
+    EXPECT_THAT(source(200), Not(HasSubstr("prefetch")));
 }
 
 TEST(Source, PrefetchesAheadForManyBlocksOnlyIfTheyHaveFewThreads) {
@@ -129,8 +135,34 @@ TEST(Source, PrefetchesAheadForManyBlocksOnlyIfTheyHaveFewThreads) {
             .launches[0]
             .kernel.source;
     };
-    EXPECT_THAT(source(7), HasSubstr("if (is_before_last(block + 924))"));
-    EXPECT_THAT(source(9), HasSubstr("if (is_before_last(block))"));
+    EXPECT_THAT(source(7), HasSubstr("prefetch_tile(block + 924, "));
+    EXPECT_THAT(source(9), HasSubstr("prefetch_tile(block, "));
+}
+
+TEST(Source, PrefetchesNothingPastTheArray) {
+    const auto source = [](const Problem& problem, const Recipe& recipe) {
+        return build_plan(with_functions(packed(problem)), recipe, target_for_arch("sm_90"))
+            .launches[0]
+            .kernel.source;
+    };
+    const Recipe eights{Tuning{.axes = {{{8, 8}}}, .tile = 4, .threads = 32}};
+    EXPECT_THAT(source(shaped(Kind::c2c, {64}, 42), eights),
+                ContainsRegex(R"(if \(i[0-9]+ < 39\) prefetch_tile\(block, )"));
+    // Most tiles of columns start past the few elements that this array holds.
+    Problem padded = shaped(Kind::c2c, {4096}, 8);
+    padded.axes[0].read = {0, 40};
+    EXPECT_THAT(source(padded, {Cut{.split_axis = 0, .split_length = 64}, {eights, eights}}),
+                Not(HasSubstr("prefetch")));
+}
+
+TEST(Source, AWholeTileIsStagedWithoutAGuardForEachRound) {
+    const auto source = [](int64_t batch) {
+        const Tuning tuning{.axes = {{{5}}}, .tile = 32, .threads = 32, .direct_load = false};
+        return build_plan(shaped(Kind::c2c, {5}, batch), {tuning}, amd).launches[0].kernel;
+    };
+    // Five rounds for a whole tile, and five more for the last one.
+    EXPECT_EQ(occurrences(source(96), "= load(in + "), 5);
+    EXPECT_EQ(occurrences(source(100), "= load(in + "), 10);
 }
 
 TEST(Source, PaddingLeavesNvidiasL1ItsLastStep) {
@@ -176,6 +208,12 @@ TEST(Source, AFunctionStreamsItsInputAndLoadsItsRoundsUnderOneGuard) {
     EXPECT_EQ(occurrences(kernel, "    out = streamed(out);"), 1);
     // Two rounds of four pairs together, and apart for threads that have only one.
     EXPECT_EQ(occurrences(kernel, "= user::read<real>("), 2 * 16);
+}
+
+TEST(Source, StreamsAPlainArrayThroughItsPointerOnlyIfItHoldsNoPairs) {
+    // The last pass of a split c2r stores reals that are a row apart.
+    EXPECT_EQ(occurrences(ring_kernel(shaped(Kind::c2r, {600}, 9)), "    out = streamed(out);"), 1);
+    EXPECT_EQ(occurrences(ring_kernel(shaped(Kind::c2r, {600}, 9)), "    in = streamed(in);"), 0);
 }
 
 TEST(Source, NoValueOutlivesTheGuardThatSetItUnlessItComesFromMemory) {
