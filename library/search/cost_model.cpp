@@ -15,7 +15,6 @@ constexpr int max_unit_blocks = 32;
 constexpr double sector_bytes = 32;
 constexpr double usual_code = 4096;       ///< instructions
 constexpr double window_in_l1 = 48 << 10; ///< bytes; of a longer one, nothing stays there
-constexpr int schedulers = 4;             ///< in a unit; each has a quarter of its registers
 
 /// The bytes moved for each one wanted, if memory comes in aligned `grain`s.
 double overfetch(double run, double alignment, double grain) {
@@ -86,6 +85,7 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
     const double wavefront = target_.wavefront;
     const double slowdown = work.point_bytes == 16 ? target_.double_slowdown : 1;
     const double lds_turns = static_cast<double>(work.point_bytes) * wavefront / line_bytes;
+    const bool is_pair = ceil_div(pass.threads, target_.wavefront) == 2;
 
     Demand demand{.issue = c.block_start};
     double per_thread = 0;
@@ -95,7 +95,9 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
             c.index_issue * sweep.indexing + 2 * static_cast<double>(sweep.points) + sweep.lookups;
         const double instructions =
             std::max(sweep.arithmetic * slowdown, sweep.arithmetic + others);
-        demand.issue += c.issue * waves * instructions * wavefront / (32 * schedulers);
+        // Blocks of two wavefronts all have their idle one on the same schedulers.
+        const double issued = is_pair ? 2 * std::ceil(waves / 2) : waves;
+        demand.issue += c.issue * issued * instructions * wavefront / (32 * schedulers);
         demand.lds += waves * lds_turns *
                       (c.lds * (1 + c.conflict * (work.conflicts - 1)) * sweep.lds_accesses +
                        c.lookup * sweep.lookups);
@@ -130,12 +132,13 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
                     c.serial_overlap * (demand.issue + demand.lds) +
                     (work.load.bytes + work.store.bytes) / c.unit_bytes_per_cycle;
     if (const Traffic& window = work.window; window.bytes > 0) {
-        const double fetched = touched_bytes(window) * setting.scarcity *
-                               std::min(1.0, work.window_bytes / window_in_l1);
+        const double fetched =
+            touched_bytes(window) * std::min(1.0, work.window_bytes / window_in_l1);
         const double filled =
             (work.load.bytes + window.bytes) / 4 * rounds_at_once / (first.items * registers);
         demand.memory += work.fill * c.window_traffic * fetched / bytes_per_cycle();
-        demand.serial += c.window_latency * fetched + waits * c.window_wait * std::pow(filled, 4);
+        demand.serial += c.window_latency * fetched * setting.scarcity +
+                         waits * c.window_wait * std::pow(filled, 4);
     }
     demand.serial *= 1 + c.tight_registers * tightness +
                      c.long_code * std::pow(demand.code_length / usual_code, 2);

@@ -60,9 +60,11 @@ std::vector<RatedRecipe> Search::tuned(const Recipe& shape, Effort effort, size_
     return tuned(root_, shape, effort, count);
 }
 
-/// The passes of one launch are spread over a fifth of L2.
+/// With less, a pass waits for blocks that are still at work on its input, and longer for those
+/// that call a function. With more, that input leaves L2. A convolution has two lags.
 int64_t Search::lag_bytes(const Task& task) const {
-    return model_.target().l2_bytes / 5 / (task.filter ? 2 : 1);
+    const int percent_of_l2 = task.filter ? 10 : task.in.port.function ? 30 : 25;
+    return model_.target().l2_bytes * percent_of_l2 / 100;
 }
 
 /// The data must be too much for L2, and one transform little enough to wait there.
@@ -73,7 +75,8 @@ bool Search::gains_from_one_launch(const Task& task) const {
     for (const int axis : task.axes)
         group_bytes *= lengths[axis];
     const int64_t l2_bytes = model_.target().l2_bytes;
-    return group_bytes <= lag_bytes(task) && product(lengths) * point_bytes > l2_bytes / 2;
+    return group_bytes <= std::min(lag_bytes(task), l2_bytes / 5) &&
+           product(lengths) * point_bytes > l2_bytes / 2;
 }
 
 std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut, Effort effort,

@@ -115,7 +115,7 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
 
 /// Numbers of threads that give the sweep with the largest butterflies a whole number of rounds.
 std::set<int> thread_choices(const Workload& workload, const Task& task, const Target& target) {
-    if (task.outermost) return {128, 256, 384, 512};
+    if (task.outermost) return {128, 192, 256, 320, 384, 448, 512, 640};
     std::set<int> choices;
     int64_t items = INT64_MAX;
     for (const SweepLoad& sweep : workload.sweeps)

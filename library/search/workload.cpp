@@ -123,8 +123,7 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
             .run = static_cast<double>(run),
             .wave_run = static_cast<double>(wave_run),
             .wave_pitch = static_cast<double>(wave_pitch),
-            .alignment =
-                static_cast<double>(port.fold && !port.fold->only_skips ? element : alignment),
+            .alignment = static_cast<double>(port.fold ? element : alignment),
             .element_bytes = static_cast<double>(element),
             .pages = pages};
 }

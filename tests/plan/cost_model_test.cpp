@@ -18,6 +18,38 @@ TEST(CostModel, NvidiasL1ShrinksInStepsAndAmdsNotAtAll) {
     EXPECT_EQ(l1_scarcity(64 << 10, 1, target_for_arch("gfx90a")), 0);
 }
 
+TEST(CostModel, AThreadsRegistersAreThoseOfTheFullestScheduler) {
+    const Target h100 = target_for_arch("sm_90");
+    EXPECT_EQ(thread_registers(512, 1, h100), 128);
+    // 17 wavefronts put five on one scheduler, and registers come in eights.
+    EXPECT_EQ(thread_registers(544, 1, h100), 96);
+    EXPECT_EQ(thread_registers(96, 3, h100), 168);
+}
+
+TEST(CostModel, AWindowsTrafficCostsTimeOnEveryCard) {
+    for (const char* arch : {"sm_90", "gfx90a"}) {
+        const Target target = target_for_arch(arch);
+        const Traffic data{.bytes = 16 << 10,
+                           .run = 16 << 10,
+                           .wave_run = 512,
+                           .wave_pitch = 512,
+                           .alignment = 128,
+                           .element_bytes = 8};
+        const auto us_with = [&](double window_bytes) {
+            Workload workload{.sweeps = {{.items = 256, .points = 8}},
+                              .load = data,
+                              .store = data,
+                              .blocks = 8192,
+                              .point_bytes = 8,
+                              .registers = 64};
+            workload.window = data;
+            workload.window_bytes = window_bytes;
+            return CostModel(target, 1e9).launch_us(std::array{LaunchedLoad{&workload, 256, 2}});
+        };
+        EXPECT_GT(us_with(1 << 20), 1.01 * us_with(64)) << arch;
+    }
+}
+
 TEST(CostModel, RunsCostMoreIfWavefrontsStraddleThem) {
     const Target h100 = target_for_arch("sm_90");
     const auto us_with = [&](double wave_run) {

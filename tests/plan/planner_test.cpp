@@ -157,6 +157,17 @@ TEST(Planner, CountsTheCountersOfASharedLaunchAgainstTheCap) {
         }
 }
 
+TEST(Planner, APassTrailsFurtherBehindAFunctionAndLessInAConvolution) {
+    const Target h100 = target_for_arch("sm_90");
+    const auto share_of_l2 = [&](const Problem& problem) {
+        return 100 * std::get<Cut>(plan_by_model(problem, h100).recipe.rule).lag_bytes /
+               h100.l2_bytes;
+    };
+    EXPECT_EQ(share_of_l2(shaped(Kind::c2c, {65536}, 512)), 25);
+    EXPECT_EQ(share_of_l2(with_functions(shaped(Kind::c2c, {65536}, 512))), 30);
+    EXPECT_EQ(share_of_l2(shaped(Kind::complex_convolution, {65536}, 512)), 10);
+}
+
 TEST(Planner, NextFastLengthIsTheLeastSmoothOne) {
     for (const bool real : {false, true})
         for (int64_t n = 1, expected = 1; n < 3000; ++n) {
