@@ -47,7 +47,7 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
         for (const int cap : radix_caps(task, effort))
             for (const bool reversed : {false, true}) {
                 // A small first radix gives the gather of a short row longer runs.
-                const bool is_short = gathers(task) && starts_with_rows(task) && !lengths.empty() &&
+                const bool is_short = !lengths.empty() && gathers(task) && starts_with_rows(task) &&
                                       lengths[0][0] < int64_t{target.wavefront / 2} * cap;
                 if (reversed && effort == Effort::glance && !is_short) continue;
                 Tuning tuning{.derived_twiddles = true,

@@ -82,6 +82,16 @@ TEST(Planner, SplitsACosineTransformWithALargePrimeFactorAsItDoesR2c) {
                 << spell(problem);
 }
 
+/// The real step may then have a pass of its own, with a window and no axis to transform.
+TEST(Planner, TakesEveryCosineAndSineOfTwiceAPrimeTooLongForLds) {
+    const auto device = open_emulator(
+        {.target = {.arch = "tiny", .wavefront = 8, .max_lds = 1024, .unit_lds = 8192}});
+    for (int type = 1; type <= 8; ++type) {
+        const Problem problem = shaped(static_cast<Symmetry>(type), {2 * 131}, 2);
+        expect_correct(problem, plan_by_model(problem, device->target()).recipe, device);
+    }
+}
+
 TEST(Planner, TakesFewPassesAndNoWorkBuffer) {
     const Target h100 = target_for_arch("sm_90");
     for (const auto& [problem, expected] : {std::pair{shaped(Kind::c2c, {8192}, 4096), 1},
