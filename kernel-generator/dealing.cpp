@@ -36,7 +36,8 @@ void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& swe
                    (counter.digit ? state.weights[*counter.digit] : 1);
         });
     };
-    if (&sweep == &schedule.sweeps.front()) return sort_by(pass.load, sweep.before);
+    if (&sweep == &schedule.sweeps.front() && !schedule.starts_in_lds)
+        return sort_by(pass.load, sweep.before);
     if (&sweep == &schedule.sweeps.back()) return sort_by(pass.store, sweep.after);
     for (const Operation& operation : sweep.operations)
         if (const auto* filter = stage_if<Filter>(operation))

@@ -1,13 +1,9 @@
 #include "kernel-generator/generator.h"
 
-#include "kernel-generator/global_access.h"
-#include "kernel-generator/pass_writer.h"
-#include "kernel-generator/user_code.h"
+#include "kernel-generator/launches.h"
+#include "kernel-generator/schedule.h"
 #include "kernel-generator/vector/vector_kernel.h"
-#include "support/arithmetic.h"
 #include "support/error.h"
-
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -24,53 +20,6 @@ bool suits_buffer_instructions(const Pass& pass, const Target& target) {
                     span_bytes(pass.store, stored_lengths(pass))) < UINT32_MAX;
 }
 
-/// A short name for profilers, such as fft_10x10_12x16, or move.
-std::string kernel_name(const Tuning& tuning) {
-    std::string name = tuning.axes.empty() ? "move" : "fft";
-    for (const AxisTuning& axis : tuning.axes)
-        name += fmt::format("_{}", fmt::join(axis.factors, "x"));
-    return name;
-}
-
-std::string call(const std::string& function, const Pass& pass, std::string_view from,
-                 std::string_view to, std::string_view rest, Unit& unit) {
-    return fmt::format("{0}((const {1}*)b.{2}, (const {1}*)b.{2}_imag, ({3}*)b.{4}, "
-                       "({3}*)b.{4}_imag, b, {5});",
-                       function, scalar_type(pass.load.precision, unit), from,
-                       scalar_type(pass.store.precision, unit), to, rest);
-}
-
-/// Completes `kernel`, whose source so far is its passes, with the prelude and the entry point.
-Kernel assemble(Kernel kernel, std::span<const TunedPass> passes, const Code& entry,
-                const Target& target, Unit& unit) {
-    if (kernel.blocks > INT32_MAX)
-        throw Error(Status::unsupported,
-                    "a kernel needs {} blocks, but the limit is {}; use a larger tile",
-                    kernel.blocks, INT32_MAX);
-    if (kernel.lds_bytes > target.max_lds)
-        throw Error(Status::unsupported,
-                    "a kernel needs {} bytes of LDS, but {} has {}; use a smaller tile",
-                    kernel.lds_bytes, target.arch, target.max_lds);
-    if (kernel.may_start_early) unit.need(Helper::early_start);
-    kernel.threads = passes.front().tuning.threads;
-    int resident_blocks = INT32_MAX;
-    for (const TunedPass& tuned : passes) {
-        kernel.name += (kernel.name.empty() ? "" : "_then_") + kernel_name(tuned.tuning);
-        resident_blocks = std::min(resident_blocks, tuned.tuning.resident_blocks);
-    }
-    // AMD's second bound counts wavefronts on a SIMD, not blocks, and is better left to its
-    // compiler.
-    const bool bounds_blocks = resident_blocks > 0 && target.dialect != Dialect::amd;
-    kernel.source = fmt::format(
-        "{}{}{}\nextern \"C\" __global__ void __launch_bounds__({}{}) {}(Buffers b) {{\n{}{}}}\n",
-        user_code(passes.front().pass.load, passes.back().pass.store, target.dialect),
-        unit.definitions(), kernel.source, kernel.threads,
-        bounds_blocks ? fmt::format(", {}", resident_blocks) : "", kernel.name,
-        kernel.may_start_early ? "    take_turn();\n" : "", entry.source());
-    kernel.tables = unit.tables();
-    return kernel;
-}
-
 TunedPass checked(const TunedPass& tuned, const Target& target) {
     TunedPass result{tuned.pass, effective_tuning(tuned.pass, tuned.tuning, target)};
     const Tuning& tuning = result.tuning;
@@ -85,106 +34,6 @@ TunedPass checked(const TunedPass& tuned, const Target& target) {
     return result;
 }
 
-/// Blocks that start together stay in step, and leave memory idle while they all compute. So each
-/// of the first waits for as long as memory needs to serve those before it.
-void stagger_first_blocks(const TunedPass& tuned, int64_t blocks, const Target& target, Code& entry,
-                          Unit& unit) {
-    constexpr int most_resident = 4;   // more blocks than this hide one another anyway
-    constexpr int64_t least_turns = 6; // with fewer, the last block's late start is not made up
-    const auto& [pass, tuning] = tuned;
-    const int64_t at_once = int64_t{target.units} * tuning.resident_blocks;
-    if (at_once == 0 || tuning.resident_blocks > most_resident || blocks < least_turns * at_once)
-        return;
-    // A function is likely to load half as much again.
-    const int64_t loaded = moved_bytes(pass.load, pass.lengths) * (pass.load.function ? 3 : 2) / 2;
-    const int64_t block_bytes = (loaded + moved_bytes(pass.store, stored_lengths(pass))) / blocks;
-    const double bytes_per_cycle = target.memory_gb_per_s / target.clock_ghz;
-    const auto cycles = static_cast<int64_t>(static_cast<double>(block_bytes) / bytes_per_cycle);
-    unit.need(Helper::pause);
-    entry.line("if (blockIdx.x < {}) pause_for(blockIdx.x * {});", at_once, cycles);
-}
-
-Kernel lone_launch(const TunedPass& tuned, const Target& target) {
-    Unit unit(tuned.pass.arithmetic(), target.dialect);
-    const PassFunction function = write_pass("pass", tuned, target, unit);
-    Code entry;
-    stagger_first_blocks(tuned, function.blocks, target, entry, unit);
-    entry.line("{}", call("pass", tuned.pass, "in", "out", "blockIdx.x", unit));
-    return assemble({.source = function.source,
-                     .blocks = function.blocks,
-                     .lds_bytes = function.lds_bytes,
-                     .may_start_early = target.overlaps_launches},
-                    {&tuned, 1}, entry, target, unit);
-}
-
-/// Each step of the tickets has the blocks of one group for every pass, starting at `starts`.
-void draw_ticket(const std::vector<int64_t>& starts, int64_t groups, int64_t lag, int64_t place,
-                 Code& entry) {
-    std::string trailing;
-    for (size_t i = 1; i + 1 < starts.size(); ++i)
-        trailing += fmt::format(" - (member < {} ? 0 : {})", starts[i], lag);
-    entry.line(
-        "// Work goes by ticket, not by block number. A block waits only for lower tickets,");
-    entry.line("// whose blocks have started, so no order of blocks can deadlock.");
-    entry.line("unsigned *const tickets = (unsigned*)b.counters, *const done = tickets + 32;");
-    entry.line("unsigned* const ticket = (unsigned*)(block_memory() + {});", place);
-    entry.line("if (threadIdx.x == 0) *ticket = atomicAdd(tickets, 1u);");
-    entry.line("__syncthreads();");
-    entry.line("const int member = *ticket % {};", starts.back());
-    entry.line("const int group = int(*ticket / {}){};", starts.back(), trailing);
-    entry.line("if (group < 0 || group >= {}) return;", groups);
-}
-
-Kernel shared_launch(std::span<const TunedPass> passes, Pipeline pipeline, const Target& target) {
-    const Pass& leader = passes.front().pass;
-    const int loop = leader.outermost.value();
-    const int64_t groups = leader.lengths[loop];
-    const int64_t lag = std::min(pipeline.lag, groups);
-    const int64_t last = std::ssize(passes) - 1;
-    const auto frees_ring = [&](int64_t i) { return i == last && pipeline.ring > 0; };
-    Unit unit(leader.arithmetic(), target.dialect);
-    unit.need(Helper::lds);
-    unit.need(Helper::signals);
-
-    Kernel kernel{.counter_bytes = 4 * (32 + (last + 1) * groups)};
-    std::vector<int64_t> starts{0};
-    for (int64_t i = 0; i <= last; ++i) {
-        const PassFunction function =
-            write_pass(fmt::format("pass{}", i), passes[i], target, unit, frees_ring(i));
-        kernel.source += function.source;
-        kernel.lds_bytes = std::max(kernel.lds_bytes, round_up(function.lds_bytes, 16) + 16);
-        starts.push_back(starts.back() + function.blocks / groups);
-    }
-    kernel.blocks = (groups + last * lag) * starts.back();
-
-    Code entry;
-    draw_ticket(starts, groups, lag, kernel.lds_bytes - 16, entry);
-    if (pipeline.ring > 0)
-        entry.line("b.between = (real*)b.between - group / {0} * {0} * {1}LL;", pipeline.ring,
-                   leader.store.strides[loop]);
-    const auto members = [&](int64_t i) { return starts[i + 1] - starts[i]; };
-    const auto counter = [&](int64_t i) { return fmt::format("done + {} + group", i * groups); };
-    for (int64_t i = 0; i <= last; ++i)
-        entry.block(fmt::format("{}if (member < {})", i > 0 ? "else " : "", starts[i + 1]), [&] {
-            if (i > 0)
-                entry.line("if (threadIdx.x == 0) acquire({}, {});", counter(i - 1),
-                           members(i - 1));
-            else if (pipeline.ring > 0)
-                entry.line("if (threadIdx.x == 0 && group >= {0}) acquire({1} - {0}, {2});",
-                           pipeline.ring, counter(last), members(last));
-            if (i > 0 || pipeline.ring > 0) entry.line("__syncthreads();");
-            const std::string rest = fmt::format("group * {} + member - {}{}", members(i),
-                                                 starts[i], frees_ring(i) ? ", " + counter(i) : "");
-            entry.line("{}",
-                       call(fmt::format("pass{}", i), passes[i].pass, i == 0 ? "in" : "between",
-                            i == last ? "out" : "between", rest, unit));
-            if (i == last) return;
-            entry.line("__syncthreads();");
-            entry.line("if (threadIdx.x == 0) release({});", counter(i));
-        });
-    return assemble(std::move(kernel), passes, entry, target, unit);
-}
-
 } // namespace
 
 Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
@@ -197,6 +46,10 @@ Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
         const bool transposes = !loaded.empty() && loaded[0] != dims_by_stride(pass, pass.store)[0];
         tuning.direct_load = tuning.direct_store = !transposes || count_stages<Mirror>(pass) > 0;
     }
+    if (is_in_cluster(pass)) {
+        tuning.half_lds = tuning.twiddles_in_lds = false;
+        tuning.direct_load = tuning.direct_load || pass.load.in_cluster;
+    }
     tuning.half_lds = tuning.half_lds && transforms && count_stages<Permute>(pass) == 0;
     tuning.twiddles_in_lds = tuning.twiddles_in_lds && count_stages<Twiddle>(pass) == 1;
     tuning.buffer_instructions =
@@ -207,12 +60,17 @@ Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
 }
 
 Kernel generate(std::span<const TunedPass> passes, Pipeline pipeline, const Target& target) {
+    const bool in_cluster = passes[0].pass.store.in_cluster;
+    if (in_cluster && target.max_cluster == 1)
+        throw Error(Status::unsupported, "a kernel needs a cluster of blocks, but {} has none",
+                    target.arch);
     if (target.dialect == Dialect::vector) return generate_vector(passes, target);
     std::vector<TunedPass> effective;
     for (const TunedPass& pass : passes)
         effective.push_back(checked(pass, target));
-    return passes.size() == 1 ? lone_launch(effective[0], target)
-                              : shared_launch(effective, pipeline, target);
+    if (passes.size() == 1) return lone_launch(effective[0], target);
+    return in_cluster ? cluster_launch(effective, target)
+                      : shared_launch(effective, pipeline, target);
 }
 
 Kernel generate_copy(int64_t bytes, const Target& target) {

@@ -26,7 +26,8 @@ struct Pipeline {
 };
 
 /// The kernel for one pass, or for several with the same outermost dimension and number of threads.
-/// Those have one array between them. Throws Status::unsupported if it is over the target's limits.
+/// Those have one array between them, in memory or in a cluster. Throws Status::unsupported if it
+/// is over the target's limits.
 Kernel generate(std::span<const TunedPass> passes, Pipeline pipeline, const Target& target);
 
 inline Kernel generate(const TunedPass& pass, const Target& target) {

@@ -42,13 +42,18 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, i
     const Port& port = pass.load;
     // Passes that share a launch are bound by L2, so more requests only slow them. They also slow
     // a tile that takes all the LDS.
-    if (pass.outermost || port.bound || port.fold || l1_scarcity(lds_bytes, 1, target) == 1) return;
-    for (const Window& window : port.windows)
-        if (moves_tiles(window, schedule)) return;
+    const bool for_cluster = pass.store.in_cluster;
+    if ((pass.outermost && !for_cluster) || port.in_cluster || port.bound || port.fold ||
+        l1_scarcity(lds_bytes, 1, target) == 1)
+        return;
 
+    // The tiles of a cluster may be columns, but together they are whole transforms.
     std::vector<int64_t> tile = pass.lengths;
-    for (size_t dim = 0; dim < tile.size(); ++dim)
-        if (!schedule.transformed[dim]) tile[dim] = schedule.widths[dim];
+    for (int dim = 0; dim < std::ssize(tile); ++dim)
+        if (for_cluster ? dim == pass.outermost : !schedule.transformed[dim])
+            tile[dim] = schedule.widths[dim];
+    for (const Window& window : port.windows)
+        if (!for_cluster && moves_tiles(window, schedule)) return;
     if (span_bytes(port, tile) > moved_bytes(port, tile) * 9 / 8) return;
 
     // A function's array has elements of its own size.
@@ -62,7 +67,11 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, i
     const auto sweeps = std::ssize(schedule.sweeps);
     const bool is_from_memory = moved_bytes(port, pass.lengths) > target.l2_bytes;
     if (tile_bytes_ < line_bytes) return;
-    if (asks_ahead(tuned, sweeps, tile_bytes_, target)) {
+    if (for_cluster) {
+        if (!is_from_memory || !pass.outermost) return;
+        asker_ = &schedule.sweeps.front();
+        cluster_ = schedule.blocks() / groups_of(pass);
+    } else if (asks_ahead(tuned, sweeps, tile_bytes_, target)) {
         asker_ = &schedule.sweeps[std::max<int64_t>(1, sweeps - 3)];
         ahead_ = int64_t{tuned.tuning.resident_blocks} * target.units;
     } else if (port.function || (is_from_memory && tile_bytes_ >= least_plain_tile)) {
@@ -75,15 +84,16 @@ void InputPrefetch::write(const Sweep& sweep) {
     const int64_t blocks = schedule_.blocks();
     const Index block = Index::named("block", blocks - 1) + ahead_;
     if (block.low() >= blocks) return;
-    const Geometry geometry(schedule_, block.within(0, blocks - 1), {});
+    const Geometry geometry(schedule_, block.within(0, blocks - 1) / cluster_ * cluster_, {});
     // A partial tile would reach past the array.
     const Condition is_whole = geometry.is_within_array();
     if (is_whole.never()) return;
-    const std::string tile =
-        code_.text(geometry.sum(byte_strides_, geometry.corner(), sweep.before));
+    const int64_t share = tile_bytes_ / cluster_;
+    const std::string tile = code_.text(
+        geometry.sum(byte_strides_, geometry.corner(), sweep.before) + block % cluster_ * share);
     unit_.need(Helper::prefetch);
     code_.line("{}prefetch_tile({}, (const char*)in + {}, {});", code_.prefix(is_whole),
-               code_.text(block), tile, tile_bytes_);
+               code_.text(block), tile, share);
 }
 
 } // namespace solfft

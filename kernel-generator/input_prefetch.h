@@ -24,7 +24,8 @@ private:
     Linear byte_strides_;
     int64_t tile_bytes_ = 0;
     const Sweep* asker_ = nullptr;
-    int64_t ahead_ = 0; ///< the tile is that of so many blocks later
+    int64_t cluster_ = 1; ///< so many blocks share one tile, and each asks for its part
+    int64_t ahead_ = 0;   ///< the tile is that of so many blocks later
 };
 
 } // namespace solfft

@@ -29,6 +29,7 @@ struct Kernel {
     std::string source; ///< HIP, with no #include
     int threads = 0;
     int64_t blocks = 0;    ///< along x
+    int cluster = 1;       ///< so many blocks in a row run together; the source says so too
     int64_t lds_bytes = 0; ///< dynamic
     std::vector<Table> tables;
     int64_t counter_bytes = 0;

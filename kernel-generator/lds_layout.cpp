@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 namespace solfft {
 namespace {
@@ -18,9 +19,9 @@ int64_t end_of_level(const Schedule& schedule, const std::vector<int64_t>& strid
     const int dim = dim_at(level);
     const int64_t end = strides[digit] * schedule.digits[digit].n;
     const bool is_top = level + 1 == schedule.lds_order.size() || dim_at(level + 1) != dim;
+    const auto readers = std::span(schedule.sweeps).subspan(schedule.starts_in_lds ? 0 : 1);
     const bool overflows =
-        schedule.transformed[dim] &&
-        std::any_of(schedule.sweeps.begin() + 1, schedule.sweeps.end(), [&](const Sweep& sweep) {
+        schedule.transformed[dim] && std::ranges::any_of(readers, [&](const Sweep& sweep) {
             return sweep.before.lengths[dim] > schedule.widths[dim];
         });
     if (!is_top || !overflows) return end;
@@ -67,7 +68,8 @@ struct Group {
 
 std::vector<Group> sample_groups(const Schedule& schedule, int64_t banks) {
     std::vector<Group> groups;
-    const auto accesses = 2.0 * static_cast<double>(schedule.sweeps.size() - 1);
+    const int received = schedule.starts_in_lds ? 1 : 0;
+    const auto accesses = static_cast<double>(2 * (std::ssize(schedule.sweeps) - 1) + received);
     for (const Sweep& sweep : schedule.sweeps) {
         const size_t start = groups.size();
         for (int64_t g = 0; g < sampled_groups; ++g) {
@@ -77,11 +79,11 @@ std::vector<Group> sample_groups(const Schedule& schedule, int64_t banks) {
                     group.threads.push_back(std::move(*digits));
             if (!group.threads.empty()) groups.push_back(std::move(group));
         }
-        const bool at_an_end =
-            &sweep == &schedule.sweeps.front() || &sweep == &schedule.sweeps.back();
+        const int reads = &sweep == &schedule.sweeps.front() ? received : 1;
+        const int writes = &sweep == &schedule.sweeps.back() ? 0 : 1;
         for (size_t g = start; g < groups.size(); ++g)
             groups[g].share =
-                (at_an_end ? 1 : 2) / accesses / static_cast<double>(groups.size() - start);
+                (reads + writes) / accesses / static_cast<double>(groups.size() - start);
     }
     return groups;
 }
@@ -134,7 +136,7 @@ private:
 
 LdsLayout dense_layout(const Schedule& schedule) {
     LdsLayout layout{.strides = std::vector<int64_t>(schedule.digits.size(), 1)};
-    if (schedule.sweeps.size() == 1) return layout;
+    if (schedule.sweeps.size() == 1 && !schedule.starts_in_lds) return layout;
     layout.size = 1;
     pack_above(schedule, 0, layout);
     return layout;

@@ -102,6 +102,15 @@ int64_t count_stages(const Pass& pass) {
         pass.stages, [](const Stage& stage) { return std::holds_alternative<Kind>(stage); });
 }
 
+/// The steps of its outermost dimension; 1 if it has none.
+inline int64_t groups_of(const Pass& pass) {
+    return pass.outermost ? pass.lengths[*pass.outermost] : 1;
+}
+
+inline bool is_in_cluster(const Pass& pass) {
+    return pass.load.in_cluster || pass.store.in_cluster;
+}
+
 /// Brings `lengths` from before `stage` to after it.
 void update_lengths(std::vector<int64_t>& lengths, const Stage& stage);
 

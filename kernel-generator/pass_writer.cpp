@@ -19,6 +19,7 @@ namespace {
 
 /// Every round is written out, so a kernel past this would take the compiler minutes.
 constexpr int64_t max_points_per_thread = 512;
+constexpr int64_t points_under_a_branch = 16;
 
 std::optional<Roots> twiddles_in_lds(const TunedPass& tuned) {
     for (const Stage& stage : tuned.pass.stages)
@@ -58,9 +59,9 @@ int name_registers(std::span<Round> rounds) {
 class PassWriter {
 public:
     PassWriter(const TunedPass& tuned, const Schedule& schedule, const LdsLayout& layout,
-               int64_t lds_bytes, const Target& target, bool frees_input, Code& code, Unit& unit)
+               int64_t lds_bytes, const Target& target, Duties duties, Code& code, Unit& unit)
         : tuned_(tuned), tuning_(tuned.tuning), schedule_(schedule), layout_(layout),
-          holds_input_(frees_input), code_(code), unit_(unit),
+          holds_input_(duties.frees_input), receiver_(duties.receiver), code_(code), unit_(unit),
           geometry_(schedule, Index::named("block", schedule.blocks() - 1),
                     Index::named("thread", tuning_.threads - 1)),
           access_(tuned.pass, tuning_, geometry_, code, unit),
@@ -73,8 +74,9 @@ public:
             if (!is_first(sweep)) barrier();
             code_.line("// {}", summary(schedule_, sweep));
             prefetch_.write(sweep);
-            const int64_t points = points_in_flight(registers, point_bytes,
-                                                    is_first(sweep) && tuned_.pass.load.function);
+            const int64_t points =
+                points_in_flight(registers, point_bytes, loads(sweep) && tuned_.pass.load.function);
+            if (sends(sweep)) return write_and_send(sweep, points);
             // Guards keep rounds from overlapping, so many small ones go without where they can.
             const Condition is_inner = geometry_.is_within_array();
             if (is_inner.always() || is_inner.never() || !sweep.held.empty() ||
@@ -123,6 +125,28 @@ public:
 private:
     bool is_first(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.front(); }
     bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
+    bool loads(const Sweep& sweep) const { return is_first(sweep) && !schedule_.starts_in_lds; }
+    bool sends(const Sweep& sweep) const { return is_last(sweep) && receiver_ != nullptr; }
+
+    /// The other blocks write over this one's tile, so it must be in registers before they begin.
+    void write_and_send(const Sweep& sweep, int64_t points) {
+        std::vector<Round> rounds = geometry_.rounds(sweep);
+        if (loads(sweep)) {
+            code_.line("await_readers();"); // and so have started
+            return write_rounds(sweep, std::move(rounds), points);
+        }
+        code_.line("cplx x[{}] = {{}};", name_registers(rounds));
+        read(sweep, rounds, "");
+        code_.line("await_readers();");
+        // Without a branch between them, rounds share twiddles, for which no registers are left.
+        unit_.need(Helper::opaque_truth);
+        const size_t at_once = std::max<int64_t>(1, points_under_a_branch / sweep.points);
+        for (size_t start = 0; start < rounds.size(); start += at_once)
+            code_.block("if (always())", [&] {
+                const size_t count = std::min(at_once, rounds.size() - start);
+                compute_and_write(sweep, std::span(rounds).subspan(start, count));
+            });
+    }
 
     /// Reads as many rounds as make `points` in flight, then computes and writes each.
     ///
@@ -131,7 +155,7 @@ private:
     /// guarded round has one guard for all its work, unless it has to wait for global memory.
     void write_rounds(const Sweep& sweep, std::vector<Round> rounds, int64_t points) {
         const auto lone_rounds = std::ranges::stable_partition(
-            rounds, [&](const Round& round) { return is_first(sweep) || round.active.always(); });
+            rounds, [&](const Round& round) { return loads(sweep) || round.active.always(); });
         // A place that comes from a table takes a register of its own.
         write_in_groups(sweep, {rounds.begin(), lone_rounds.begin()},
                         std::max<int64_t>(1, points / (sweep.order ? 2 : 1) / sweep.points));
@@ -149,7 +173,7 @@ private:
                 const auto group = rounds.subspan(start, std::min(at_once, rounds.size() - start));
                 // Zeros start the life of values that a thread may skip, after the group before.
                 code_.line("cplx x[{}]{};", name_registers(group),
-                           is_first(sweep) && start > 0 ? " = {}" : "");
+                           loads(sweep) && start > 0 ? " = {}" : "");
                 read(sweep, group, "");
                 if (is_first(sweep) && start + at_once >= rounds.size()) prefetch_filter();
                 compute_and_write(sweep, group);
@@ -184,7 +208,7 @@ private:
     }
 
     void read(const Sweep& sweep, std::span<Round> rounds, std::string_view part) {
-        if (is_first(sweep)) return loads_.load(sweep, rounds);
+        if (loads(sweep)) return loads_.load(sweep, rounds);
         for (Round& round : rounds)
             code_.when(round.active, [&] {
                 for (Element& element : round.elements) {
@@ -218,6 +242,8 @@ private:
     }
 
     void write(const Sweep& sweep, const Round& round, std::string_view part) {
+        if (sends(sweep))
+            return ClusterWriter(tuned_.pass, geometry_, *receiver_, code_).send(sweep, round);
         if (is_last(sweep)) return stores_.store(sweep, round);
         for (const Element& element : round.elements) {
             const Condition exists = geometry_.exists(element, sweep, sweep.after);
@@ -232,6 +258,7 @@ private:
     const Schedule& schedule_;
     const LdsLayout& layout_;
     bool holds_input_; ///< and has yet to free it
+    const Tiling* receiver_;
     Code& code_;
     Unit& unit_;
     Geometry geometry_;
@@ -245,7 +272,7 @@ private:
 } // namespace
 
 PassFunction write_pass(const std::string& name, const TunedPass& tuned, const Target& target,
-                        Unit& unit, bool frees_input) {
+                        Unit& unit, Duties duties) {
     const auto& [pass, tuning] = tuned;
     const Schedule schedule = make_schedule(pass, tuning);
     const int64_t complex_bytes = 2 * scalar_bytes(pass.arithmetic());
@@ -284,7 +311,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
             code.line("__syncthreads();");
     }
     const int64_t lds_bytes = twiddle_bytes + layout.size * element_bytes;
-    PassWriter writer(tuned, schedule, layout, lds_bytes, target, frees_input, code, unit);
+    PassWriter writer(tuned, schedule, layout, lds_bytes, target, duties, code, unit);
     if (tuning.half_lds)
         writer.write_through_half_lds();
     else
@@ -296,8 +323,9 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
                         "out_imag, const Buffers& b, int block{5}) {{\n{4}}}\n",
                         name, scalar_type(pass.load.precision, unit),
                         scalar_type(pass.store.precision, unit), fmt::join(schedule.widths, " x "),
-                        code.source(), frees_input ? ", unsigned* readers" : ""),
-            schedule.blocks(), lds_bytes};
+                        code.source(), duties.frees_input ? ", unsigned* readers" : ""),
+            lds_bytes,
+            {pass, schedule, layout}};
 }
 
 } // namespace solfft

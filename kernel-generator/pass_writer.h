@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernel-generator/cluster_writer.h"
 #include "kernel-generator/generator.h"
-#include "kernel-generator/lds_layout.h"
 #include "kernel-generator/unit.h"
 
 namespace solfft {
@@ -9,13 +9,21 @@ namespace solfft {
 /// A pass as a function of (in, in_imag, out, out_imag, buffers, block).
 struct PassFunction {
     std::string source;
-    int64_t blocks;
     int64_t lds_bytes;
+    Tiling tiling;
+
+    int64_t blocks() const { return tiling.schedule.blocks(); }
 };
 
-/// The tuning must be the effective one. A pass that `frees_input` takes a counter as well, and
-/// adds one to it as soon as its tile may be overwritten.
+/// What a pass owes to the others in its launch.
+struct Duties {
+    /// It takes a counter as well, and adds one to it as soon as its tile may be overwritten.
+    bool frees_input = false;
+    const Tiling* receiver = nullptr; ///< the next pass, if the array between is in a cluster
+};
+
+/// The tuning must be the effective one.
 PassFunction write_pass(const std::string& name, const TunedPass& tuned, const Target& target,
-                        Unit& unit, bool frees_input = false);
+                        Unit& unit, Duties duties = {});
 
 } // namespace solfft

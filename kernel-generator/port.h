@@ -72,6 +72,8 @@ struct Port {
     int64_t imaginary_offset = 1;
     bool aligned = false;   ///< the pointer is known to be aligned to a whole complex number
     bool read_soon = false; ///< another block is about to load the same data
+    /// The array is dense, and each element lies in the LDS of the block that is to load it.
+    bool in_cluster = false;
     std::optional<Bound> bound;
     std::optional<Fold> fold;
     std::vector<Window> windows; ///< on different axes

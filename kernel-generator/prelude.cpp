@@ -209,6 +209,20 @@ DEVICE void acquire(const volatile unsigned* counter, unsigned blocks) {
     __threadfence();
 }
 )"},
+    Spelling{Helper::cluster, Dialect::nvidia, R"(
+// Until every block of the cluster has read its LDS. A release would wait for all of memory.
+DEVICE void await_readers() {
+    __syncthreads();
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+}
+DEVICE void await_senders() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+DEVICE cplx* lds_of(int member) { return (cplx*)__cluster_map_shared_rank(dynamic_lds, member); }
+)"},
+    Spelling{Helper::cluster, Dialect::portable, R"(
+DEVICE void await_readers() { emulated_cluster_barrier(); }
+DEVICE void await_senders() { emulated_cluster_barrier(); }
+DEVICE cplx* lds_of(int member) { return (cplx*)emulated_lds_of(member); }
+)"},
     Spelling{Helper::discard, Dialect::nvidia, R"(
 // Whole cache lines only. The last warp has the least to do, and its last thread signals next.
 DEVICE void discard(const real* first, int length, int runs, size64 pitch, int threads) {

@@ -222,7 +222,7 @@ int64_t Schedule::blocks() const {
 }
 
 Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
-    Schedule schedule{.exchanges_parts = tuning.half_lds};
+    Schedule schedule{.exchanges_parts = tuning.half_lds, .starts_in_lds = pass.load.in_cluster};
     SweepCutter cutter(schedule, tuning, {pass.lengths, shape_tile(pass, tuning.tile, schedule)});
     for (const Stage& stage : pass.stages)
         cutter.add(stage);

@@ -91,6 +91,7 @@ struct Schedule {
     std::vector<int> block_order;  ///< the dimensions, in the order that blocks step through them
     std::vector<Sweep> sweeps;
     bool exchanges_parts = false; ///< Tuning::half_lds: between sweeps the tile is in registers
+    bool starts_in_lds = false;   ///< where the pass before it in a cluster has put the tile
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;

@@ -27,6 +27,7 @@ struct Target {
     double memory_gb_per_s = 1600;  ///< the data sheet's figure
     int double_slowdown = 2;        ///< single-precision arithmetic rate over double
     bool overlaps_launches = false; ///< a kernel may start while the one before it drains
+    int max_cluster = 1;            ///< blocks that can run together and write each other's LDS
     int vector_bytes = 0;           ///< of a CPU's SIMD register
 };
 

@@ -23,6 +23,7 @@ enum class Helper {
     lds,
     real_steps,
     signals,
+    cluster,
     discard,
     early_start,
     pause,

@@ -24,7 +24,7 @@ Target limits_of(const std::string& arch) {
     try {
         return target_for_arch(arch);
     } catch (const Error&) {
-        return {.arch = arch, .max_lds = 256 << 10, .unit_lds = 256 << 10};
+        return {.arch = arch, .max_lds = 256 << 10, .unit_lds = 256 << 10, .max_cluster = 8};
     }
 }
 

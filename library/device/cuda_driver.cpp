@@ -5,6 +5,8 @@
 namespace solfft {
 namespace {
 
+constexpr int portable_cluster = 8; ///< blocks; some cards take 16, but not every part of one
+
 class CudaDriver final : public Driver {
 public:
     explicit CudaDriver(const SharedLibrary& library) : Driver("cuda") {
@@ -45,7 +47,8 @@ private:
                       .arch = fmt::format("sm_{}{}", major, get(cuda::capability_minor)),
                       .unit_registers = get(cuda::unit_registers),
                       .double_slowdown = get(cuda::double_slowdown),
-                      .overlaps_launches = major >= 9};
+                      .overlaps_launches = major >= 9,
+                      .max_cluster = major >= 9 ? portable_cluster : 1};
         // Two transfers in each cycle. Cards that share the host's memory may report nothing.
         const double rate = 2e-6 * get(cuda::memory_clock_khz) * get(cuda::memory_bus_bits) / 8;
         if (rate > 0) target.memory_gb_per_s = rate;

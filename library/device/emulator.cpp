@@ -20,14 +20,17 @@ constexpr std::string_view prelude = R"(#define __global__ __attribute__((visibi
 #define __forceinline__ inline
 #endif
 #define __launch_bounds__(...)
-struct EmulatedPosition { struct { unsigned x; } thread, block; void* lds; };
+#define __cluster_dims__(...)
+struct EmulatedPosition { struct { unsigned x; } thread, block; void *lds, **cluster_lds; };
 extern "C" {
 __global__ const EmulatedPosition* (*emulated_position)();
 __global__ void (*emulated_barrier)();
+__global__ void (*emulated_cluster_barrier)();
 }
 #define threadIdx (emulated_position()->thread)
 #define blockIdx (emulated_position()->block)
 inline void* emulated_lds() { return emulated_position()->lds; }
+inline void* emulated_lds_of(int member) { return emulated_position()->cluster_lds[member]; }
 inline void __syncthreads() { emulated_barrier(); }
 inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 inline unsigned atomicAdd(unsigned* p, unsigned n) { return __atomic_fetch_add(p, n, __ATOMIC_SEQ_CST); }
@@ -56,11 +59,14 @@ std::vector<std::string> compiler_options(const Kernel& kernel, bool address_san
 class EmulatedKernel final : public LoadedKernel {
 public:
     EmulatedKernel(const Kernel& kernel, SharedLibrary library, bool reversed)
-        : library_(std::move(library)),
-          launch_{.threads = kernel.threads, .lds_bytes = kernel.lds_bytes, .reversed = reversed} {
+        : library_(std::move(library)), launch_{.threads = kernel.threads,
+                                                .cluster = kernel.cluster,
+                                                .lds_bytes = kernel.lds_bytes,
+                                                .reversed = reversed} {
         library_.bind(launch_.entry, kernel.name);
         connect("emulated_position", fiber_position);
         connect("emulated_barrier", fiber_barrier);
+        connect("emulated_cluster_barrier", fiber_cluster_barrier);
     }
 
     void launch(int64_t blocks, const KernelArguments& arguments, Stream) const override {

@@ -6,10 +6,11 @@
 #include <boost/context/fiber.hpp>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace solfft {
@@ -20,7 +21,7 @@ namespace context = boost::context;
 /// The odd end keeps the stacks' busy tops out of each other's cache sets.
 constexpr size_t stack_bytes = 2 * largest_fiber_frame + 256;
 
-/// Room for the stacks of one block, of which only the pages in use cost memory.
+/// Room for the stacks of one cluster of blocks, of which only the pages in use cost memory.
 struct Stacks {
     std::shared_ptr<char> memory;
     int count = 0;
@@ -68,11 +69,28 @@ struct LentStack {
 // What the running fiber knows. A fiber never moves to another host thread.
 thread_local ThreadPosition position;
 thread_local context::fiber* scheduler;
+thread_local bool awaits_cluster;
 
-/// Every pass takes each live thread to its next barrier or its end, so nothing can wait for ever.
-void run_block(const FiberLaunch& launch, const KernelArguments& arguments, const Stacks& stacks,
-               std::vector<context::fiber>& fibers) {
-    for (int t = 0; t < launch.threads; ++t)
+/// Takes a block to its cluster's next barrier or its end, and returns how many threads have ended.
+/// Every turn takes each live thread to its next barrier, so nothing can wait for ever.
+int64_t run_block(std::span<context::fiber> fibers, bool reversed) {
+    int64_t ended = 0;
+    awaits_cluster = false;
+    while (!awaits_cluster && std::ranges::any_of(fibers, &context::fiber::operator bool))
+        for (size_t i = 0; i < fibers.size(); ++i) {
+            position.thread = reversed ? fibers.size() - 1 - i : i;
+            context::fiber& fiber = fibers[position.thread];
+            if (!fiber) continue;
+            fiber = std::move(fiber).resume();
+            if (!fiber) ++ended;
+        }
+    return ended;
+}
+
+/// Each block runs as far ahead of the next as the barriers let it, so a missing one shows.
+void run_cluster(const FiberLaunch& launch, int64_t number, const KernelArguments& arguments,
+                 const Stacks& stacks, std::span<context::fiber> fibers) {
+    for (size_t t = 0; t < fibers.size(); ++t)
         fibers[t] = context::fiber(std::allocator_arg,
                                    LentStack{stacks.memory.get() + (t + 1) * stack_bytes},
                                    [&](context::fiber&& caller) {
@@ -80,13 +98,13 @@ void run_block(const FiberLaunch& launch, const KernelArguments& arguments, cons
                                        launch.entry(arguments);
                                        return std::move(caller);
                                    });
-    for (int live = launch.threads; live > 0;)
-        for (int i = 0; i < launch.threads; ++i) {
-            position.thread = launch.reversed ? launch.threads - 1 - i : i;
-            context::fiber& fiber = fibers[position.thread];
-            if (!fiber) continue;
-            fiber = std::move(fiber).resume();
-            if (!fiber) --live;
+    for (int64_t live = std::ssize(fibers); live > 0;)
+        for (int i = 0; i < launch.cluster; ++i) {
+            const size_t member = launch.reversed ? launch.cluster - 1 - i : i;
+            position.block = number * launch.cluster + member;
+            position.lds = position.cluster_lds[member];
+            live -=
+                run_block(fibers.subspan(member * launch.threads, launch.threads), launch.reversed);
         }
 }
 
@@ -100,20 +118,28 @@ void fiber_barrier() {
     scheduler = mine;
 }
 
+void fiber_cluster_barrier() {
+    awaits_cluster = true;
+    fiber_barrier();
+}
+
 void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArguments& arguments) {
     static StackPool& pool = *new StackPool; // a host thread may still launch during exit
+    const int64_t clusters = blocks / launch.cluster;
     std::atomic<int64_t> started = 0;
     const auto work = [&](size_t /*worker*/) {
-        const Stacks stacks = pool.take(launch.threads);
-        std::vector<context::fiber> fibers(launch.threads);
+        const Stacks stacks = pool.take(launch.cluster * launch.threads);
+        std::vector<context::fiber> fibers(int64_t{launch.cluster} * launch.threads);
         // On the heap and of the exact size, so that AddressSanitizer guards both ends.
-        std::vector<std::byte> lds(launch.lds_bytes);
+        std::vector lds(launch.cluster, std::vector<std::byte>(launch.lds_bytes));
         static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16);
-        position.lds = lds.data();
-        for (int64_t i = started++; i < blocks; i = started++) {
-            position.block = launch.reversed ? blocks - 1 - i : i;
-            if (!lds.empty()) std::memset(lds.data(), 0xff, lds.size()); // NaN in every format
-            run_block(launch, arguments, stacks, fibers);
+        std::vector<void*> starts(lds.size());
+        std::ranges::transform(lds, starts.begin(), [](auto& bytes) { return bytes.data(); });
+        position.cluster_lds = starts.data();
+        for (int64_t i = started++; i < clusters; i = started++) {
+            for (std::vector<std::byte>& bytes : lds)
+                std::ranges::fill(bytes, std::byte{0xff}); // NaN in every format
+            run_cluster(launch, launch.reversed ? clusters - 1 - i : i, arguments, stacks, fibers);
         }
         pool.give_back(stacks);
     };

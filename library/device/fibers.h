@@ -11,11 +11,13 @@ struct ThreadPosition {
     unsigned thread = 0;
     unsigned block = 0;
     void* lds = nullptr;
+    void* const* cluster_lds = nullptr; ///< of each block in its cluster
 };
 
 struct FiberLaunch {
     void (*entry)(KernelArguments) = nullptr;
     int threads = 0;
+    int cluster = 1;
     int64_t lds_bytes = 0;
     bool reversed = false;
 };
@@ -29,5 +31,6 @@ void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArgume
 /// For the kernel that is running to call.
 const ThreadPosition* fiber_position();
 void fiber_barrier();
+void fiber_cluster_barrier();
 
 } // namespace solfft

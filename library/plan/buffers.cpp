@@ -65,6 +65,11 @@ bool is_safe_in_place(const Pass& pass) {
 std::optional<Route> assign_buffers(std::span<const PassNeeds> passes, Buffer start) {
     std::vector<Route> routes{{.buffers = {start}}};
     for (const PassNeeds& pass : passes) {
+        if (!pass.stores) {
+            for (Route& route : routes)
+                route.buffers.push_back(route.buffers.back());
+            continue;
+        }
         std::vector<Route> longer;
         for (const Route& route : routes)
             for (const Buffer to :

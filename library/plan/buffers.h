@@ -15,9 +15,10 @@ bool is_safe_in_place(const Pass& pass);
 /// All that the choice of buffers needs to know of a pass.
 struct PassNeeds {
     bool safe_in_place;
-    bool fits_output; ///< it stores only to bytes of the user's output
-    bool fits_input;  ///< likewise for the input, which may be overwritten
-    int64_t bytes;    ///< of scratch, if it stores there
+    bool fits_output;   ///< it stores only to bytes of the user's output
+    bool fits_input;    ///< likewise for the input, which may be overwritten
+    int64_t bytes;      ///< of scratch, if it stores there
+    bool stores = true; ///< otherwise its result stays in LDS, and the route where it is
 };
 
 struct Route {

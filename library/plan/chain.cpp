@@ -1,5 +1,6 @@
 #include "plan/chain.h"
 
+#include "plan/cut.h"
 #include "plan/rules.h"
 #include "plan/single_pass.h"
 #include "support/arithmetic.h"
@@ -30,19 +31,56 @@ void share_launch(std::span<Link> links, int64_t lag_bytes) {
         link.pipeline = pipeline;
 }
 
+/// A cluster has read all of its group before it writes any, and in a user's array each group
+/// keeps to its own elements, unless a window moves it.
+bool keeps_groups_apart(const Task& task, std::span<const Link> links) {
+    const auto moves_groups = [](const Pass& pass, const Port& port) {
+        return pass.outermost && std::ranges::any_of(port.windows, [&](const Window& window) {
+                   return window.index[*pass.outermost] != 0;
+               });
+    };
+    const Pass& first = links.front().tuned.pass;
+    const Pass& last = links.back().tuned.pass;
+    return task.in.array.home == task.out.array.home &&
+           task.in.array.home != Array::Home::temporary && !moves_groups(first, first.load) &&
+           !moves_groups(last, last.store);
+}
+
+/// Puts a cut's passes into one cluster.
+void share_cluster(const Task& task, std::span<Link> links, size_t parts) {
+    require(links.size() == parts, "each part in a cluster must be one pass");
+    for (const Link& link : links) {
+        const auto& [pass, tuning] = link.tuned;
+        require(tuning.threads == links[0].tuned.tuning.threads,
+                "the passes of a cluster must have as many threads");
+        require(count_stages<Transform>(pass) > 0 && count_stages<Permute>(pass) == 0,
+                "each pass of a cluster must transform, and not by Rader's algorithm");
+        for (const Port* port : {&pass.load, &pass.store})
+            require(!port->in_cluster || (port->windows.empty() && !is_real_array(*port)),
+                    "the array in a cluster must be complex, and have no range");
+    }
+    links.back().safe_in_place = keeps_groups_apart(task, links);
+}
+
 void unfold(const Task& task, const Recipe& recipe, std::vector<Link>& links) {
     const std::vector<Task> tasks = apply_rule(task, recipe.rule);
     if (tasks.size() != recipe.children.size())
         throw Error(Status::unsupported, "a rule in the plan's tree has {} children, but needs {}",
                     recipe.children.size(), tasks.size());
-    if (const auto* tuning = std::get_if<Tuning>(&recipe.rule))
-        links.push_back({{single_pass(task, tuning->axes), *tuning}, task.out.array});
+    if (const auto* tuning = std::get_if<Tuning>(&recipe.rule)) {
+        Link& link =
+            links.emplace_back(Link{{single_pass(task, tuning->axes), *tuning}, task.out.array});
+        link.safe_in_place = is_safe_in_place(link.tuned.pass);
+    }
 
     const size_t first = links.size();
     for (size_t child = 0; child < tasks.size(); ++child)
         unfold(tasks[child], recipe.children[child], links);
-    if (const auto* cut = std::get_if<Cut>(&recipe.rule);
-        cut != nullptr && tasks[0].outermost && links.size() == first + tasks.size())
+    const auto* cut = std::get_if<Cut>(&recipe.rule);
+    if (cut == nullptr) return;
+    if (cut->in_cluster)
+        share_cluster(task, std::span(links).subspan(first), tasks.size());
+    else if (tasks[0].outermost && links.size() == first + tasks.size())
         share_launch(std::span(links).subspan(first), cut->lag_bytes);
 }
 
@@ -64,7 +102,7 @@ std::optional<Route> find_route(const Problem& problem, const std::vector<Link>&
     const int64_t spare_bytes = spare_output_bytes(problem);
     std::vector<PassNeeds> needs;
     bool loads_ring = false;
-    for (const auto& [tuned, stored, pipeline] : links) {
+    for (const auto& [tuned, stored, pipeline, safe_in_place] : links) {
         const Port& store = tuned.pass.store;
         const bool stores_ring = pipeline.ring > 0;
         const int64_t bytes = stores_ring
@@ -73,11 +111,12 @@ std::optional<Route> find_route(const Problem& problem, const std::vector<Link>&
                                   : stored.bytes;
         const bool is_spare =
             stored.home == Array::Home::temporary && bytes <= spare_bytes && !stores_ring;
-        needs.push_back({.safe_in_place = loads_ring == stores_ring && is_safe_in_place(tuned.pass),
+        needs.push_back({.safe_in_place = loads_ring == stores_ring && safe_in_place,
                          .fits_output = stored.home == Array::Home::output || is_spare,
                          .fits_input = stored.home == Array::Home::input,
                          .bytes = (store.imaginary == Imaginary::plane ? 2 : 1) *
-                                  round_up(bytes, scratch_alignment)});
+                                  round_up(bytes, scratch_alignment),
+                         .stores = !store.in_cluster});
         loads_ring = stores_ring;
     }
     return assign_buffers(needs, problem.in_place ? Buffer::output : Buffer::input);
@@ -121,7 +160,8 @@ bool can_share_launch(std::span<const Link> links, std::span<const Buffer> buffe
 bool separate_unsafe_launch(std::span<Link> links, const Route& route) {
     for (size_t first = 0, count = 0; first < links.size(); first += count) {
         count = passes_in_launch(links.subspan(first));
-        if (can_share_launch(links.subspan(first, count), std::span(route.buffers).subspan(first)))
+        if (links[first].pipeline.lag == 0 ||
+            can_share_launch(links.subspan(first, count), std::span(route.buffers).subspan(first)))
             continue;
         for (Link& link : links.subspan(first, count))
             link.pipeline = {};
@@ -134,7 +174,7 @@ bool separate_unsafe_launch(std::span<Link> links, const Route& route) {
 
 size_t passes_in_launch(std::span<const Link> links) {
     size_t count = 1;
-    while (links[count - 1].pipeline.lag > 0)
+    while (links[count - 1].pipeline.lag > 0 || links[count - 1].tuned.pass.store.in_cluster)
         ++count;
     return count;
 }

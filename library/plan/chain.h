@@ -10,7 +10,8 @@ namespace solfft {
 struct Link {
     TunedPass tuned;
     Array stored;
-    Pipeline pipeline; ///< with a lag, the next pass shares this one's launch
+    Pipeline pipeline;          ///< with a lag, the next pass shares this one's launch
+    bool safe_in_place = false; ///< for the last pass in a cluster, with what the first has loaded
 };
 
 /// A plan before any source is written: cheap enough for the planner to make many.

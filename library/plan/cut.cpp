@@ -254,6 +254,11 @@ void fold(const Task& task, End& end, int64_t period) {
 
 End array_between(const Task& task, const Cut& cut, const std::vector<int64_t>& lengths) {
     const bool real = task.kind == Kind::r2r;
+    if (cut.in_cluster) {
+        End end = dense_array(lengths, cut.order, task.in.port, real);
+        end.port.in_cluster = true;
+        return end;
+    }
     if (!cut.order.empty()) return dense_array(lengths, cut.order, task.in.port, real);
 
     // A split axis comes out transposed, so one of its parts moves elements and cannot work in
@@ -274,7 +279,7 @@ std::vector<Task> cut_task(Task task, const Cut& cut) {
     check_cut(task, cut);
     const int axis = cut.split_axis;
     const int64_t n = axis >= 0 ? task.lengths[axis] : 0;
-    const std::optional<int> loop = cut.lag_bytes > 0 ? slowest_loop(task) : std::nullopt;
+    const std::optional<int> loop = cut.shares_launch() ? slowest_loop(task) : std::nullopt;
     const int added = axis >= 0 ? split_axis(task, axis, cut.split_length) : INT32_MAX;
     task.outermost = loop ? std::optional(*loop + (*loop >= added ? 1 : 0)) : std::nullopt;
 
@@ -286,7 +291,7 @@ std::vector<Task> cut_task(Task task, const Cut& cut) {
     Twiddle twiddle{n, task.sign, task.unit(axis), task.unit(added)};
     (cut.late_twiddle ? parts[1].in : parts[0].out).stages.emplace_back(twiddle);
     twiddle.sign = opposite(task.sign);
-    if (task.filter) parts[2].in.stages.emplace_back(twiddle);
+    if (task.filter) (cut.late_twiddle ? parts[1].out : parts[2].in).stages.emplace_back(twiddle);
     return parts;
 }
 

@@ -41,7 +41,7 @@ Plan build_plan(const Problem& problem, const Recipe& recipe, const Target& targ
         }
         launch.kernel = generate(launch.passes, rest[0].pipeline, target);
         std::tie(launch.in, launch.in_imag) = operands(chain, next);
-        if (launch.passes.size() > 1) {
+        if (rest[0].pipeline.lag > 0) {
             std::tie(launch.between, launch.between_imag) = operands(chain, next + 1);
             launch.counters = {Operand::Base::work, plan.work_bytes};
             plan.work_bytes += round_up(launch.kernel.counter_bytes, 16);

@@ -13,6 +13,7 @@ std::string describe_cut(const Cut& cut) {
         text += fmt::format(" and {} of axis {}", cut.split_length, cut.split_axis);
     if (!cut.order.empty()) text += fmt::format(", through order [{}]", fmt::join(cut.order, ","));
     if (cut.late_twiddle) text += ", late twiddle";
+    if (cut.in_cluster) return text + ", in a cluster";
     if (cut.lag_bytes > 0) text += fmt::format(", one launch, lag {} KiB", cut.lag_bytes / 1024);
     return text;
 }

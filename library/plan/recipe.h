@@ -28,10 +28,15 @@ struct Cut {
     /// The fastest axes of the array between the parts, which is then dense. If empty, that array
     /// is laid out like the output, and usually is the output; in c2r, like the input.
     std::vector<int> order;
-    bool late_twiddle = false; ///< the second child starts with the twiddle; else the first ends so
+    bool late_twiddle = false; ///< the second child has the twiddles; else those around it
     /// If positive, and all children are single passes with as many threads, they share a launch
     /// in which each trails the one before by about this many bytes and so reads from L2.
     int64_t lag_bytes = 0;
+    /// The children, single passes with as many threads and tiles, run in a cluster of blocks. The
+    /// array between them then stays in LDS. A lag has no effect.
+    bool in_cluster = false;
+
+    bool shares_launch() const { return lag_bytes > 0 || in_cluster; }
     auto operator<=>(const Cut&) const = default;
 };
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int max_thread_registers = 255;
 constexpr int max_unit_blocks = 32;
+constexpr int cluster_domain = 16; ///< units in a group, which no cluster leaves
 constexpr double sector_bytes = 32;
 constexpr double usual_code = 4096;       ///< instructions
 constexpr double window_in_l1 = 48 << 10; ///< bytes; of a longer one, nothing stays there
@@ -31,19 +32,42 @@ double wave_overfetch(const Traffic& traffic, int wavefront, double grain) {
     return overfetch(piece, std::min(traffic.alignment, common), grain);
 }
 
+/// Of the cache lines that the wavefronts touch.
+double touched_bytes(const Traffic& traffic, int wavefront) {
+    return traffic.bytes * wave_overfetch(traffic, wavefront, line_bytes);
+}
+
+/// Fewer than elsewhere, since a cluster needs several blocks on a unit to hide its barriers.
+/// A pass that sends holds its whole tile in registers, unless that comes straight from memory.
+int64_t least_registers(const Workload& workload, int threads) {
+    if (workload.cluster == 1) return workload.registers;
+    int64_t points = std::ranges::max(workload.sweeps, {}, &SweepLoad::points).points;
+    if (const SweepLoad& last = workload.sweeps.back();
+        workload.sent.bytes > 0 && workload.lds_bytes > 0)
+        points = std::max(points, ceil_div(last.items, threads) * last.points);
+    return round_up(std::max<int64_t>(points + 8, 20) * workload.point_bytes / 4, 8);
+}
+
+/// The share of the places for blocks that whole clusters can fill.
+double cluster_packing(int64_t cluster, int resident) {
+    const int64_t places = int64_t{cluster_domain} * resident;
+    return static_cast<double>(places / cluster * cluster) / static_cast<double>(places);
+}
+
 } // namespace
 
 int resident_blocks(const Workload& workload, int threads, bool roomy, const Target& target) {
+    const int64_t least = least_registers(workload, threads);
     if (workload.lds_bytes + 16 > target.max_lds || threads > target.max_threads ||
-        workload.registers > max_thread_registers)
+        least > max_thread_registers)
         return 0;
     const SweepLoad& first = workload.sweeps.front();
     const int64_t loaded =
         std::min(ceil_div(first.items, threads) * first.points * workload.point_bytes / 4,
                  most_registers_in_flight);
+    const int64_t plenty = std::max<int64_t>(least, workload.registers) + 8;
     const int64_t registers =
-        roomy ? round_up(std::max<int64_t>(workload.registers + 8, loaded + other_registers), 8)
-              : workload.registers;
+        roomy ? round_up(std::max(plenty, loaded + other_registers), 8) : least;
     const int64_t waves = ceil_div(threads, target.wavefront);
     const int64_t by_registers =
         target.unit_registers / schedulers / (registers * target.wavefront) * schedulers / waves;
@@ -61,6 +85,7 @@ double CostModel::bytes_per_cycle() const {
 }
 
 double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
+    if (traffic.bytes == 0) return 0;
     const CostConstants& c = constants_;
     const double excess = footprint_ / (c.cache_share * static_cast<double>(target_.l2_bytes));
     const double cached = excess <= 1 ? 1 : std::pow(excess, -c.cache_fade);
@@ -77,6 +102,22 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
                          lines * (is_store ? c.split_line_store : c.split_line_load);
     return traffic.bytes * (1 + waste) / bytes_per_cycle() *
            (1 - cached + cached / c.cache_speedup);
+}
+
+void CostModel::add_exchange(const LaunchedLoad& pass, double registers, Demand& demand) const {
+    const Workload& work = *pass.workload;
+    const CostConstants& c = constants_;
+    demand.serial *= 1 + c.cluster_spill * std::max(0.0, work.registers / registers - 1);
+    if (work.sent.bytes == 0) return;
+    const double touched = touched_bytes(work.sent, target_.wavefront);
+    const double remote = 1 - 1 / static_cast<double>(work.cluster);
+    const double held = static_cast<double>(least_registers(work, pass.threads)) / registers;
+    demand.issue +=
+        c.exchange_issue * static_cast<double>(ceil_div(pass.threads, target_.wavefront));
+    demand.lds += c.sent_line * touched / line_bytes;
+    demand.memory += work.fill * c.sent_traffic * remote * touched / bytes_per_cycle();
+    if (work.receives) demand.issue *= 1 + c.relay_issue;
+    demand.serial *= 1 + c.held_spill * std::pow(held, 4);
 }
 
 CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& setting) const {
@@ -105,11 +146,9 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
         per_thread += rounds * (c.round_latency + c.thread_instruction * instructions);
         demand.code_length += rounds * (sweep.arithmetic + others);
     }
-    const auto touched_bytes = [&](const Traffic& traffic) {
-        return traffic.bytes * wave_overfetch(traffic, target_.wavefront, line_bytes);
-    };
     for (const Traffic* traffic : {&work.load, &work.store, &work.filter})
-        if (traffic->bytes > 0) demand.lds += c.line * touched_bytes(*traffic) / line_bytes;
+        if (traffic->bytes > 0)
+            demand.lds += c.line * touched_bytes(*traffic, target_.wavefront) / line_bytes;
     const double crowding = setting.scarcity * setting.scarcity;
     demand.memory = work.fill * (1 + c.crowded_l1 * crowding) *
                     (setting.load_share * memory_cycles(work.load, false) +
@@ -124,16 +163,16 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
     const int64_t rounds = ceil_div(first.items, pass.threads);
     const int64_t in_flight = points_in_flight(registers, work.point_bytes, work.window.bytes > 0);
     const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
-    const auto waits = static_cast<double>(ceil_div(rounds, rounds_at_once));
+    const auto waits = static_cast<double>(work.receives ? 1 : ceil_div(rounds, rounds_at_once));
     const double tightness =
         std::pow(std::min(1.0, work.registers / static_cast<double>(registers)), 4);
-    demand.serial = c.first_wait + c.later_wait * (waits - 1) +
+    demand.serial = (work.receives ? c.exchange_wait : c.first_wait) + c.later_wait * (waits - 1) +
                     c.sweep_latency * static_cast<double>(work.sweeps.size()) + per_thread +
                     c.serial_overlap * (demand.issue + demand.lds) +
-                    (work.load.bytes + work.store.bytes) / c.unit_bytes_per_cycle;
+                    (work.load.bytes + work.store.bytes + work.sent.bytes) / c.unit_bytes_per_cycle;
     if (const Traffic& window = work.window; window.bytes > 0) {
-        const double fetched =
-            touched_bytes(window) * std::min(1.0, work.window_bytes / window_in_l1);
+        const double fetched = touched_bytes(window, target_.wavefront) *
+                               std::min(1.0, work.window_bytes / window_in_l1);
         const double filled =
             (work.load.bytes + window.bytes) / 4 * rounds_at_once / (first.items * registers);
         demand.memory += work.fill * c.window_traffic * fetched / bytes_per_cycle();
@@ -142,12 +181,14 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
     }
     demand.serial *= 1 + c.tight_registers * tightness +
                      c.long_code * std::pow(demand.code_length / usual_code, 2);
+    if (work.cluster > 1) add_exchange(pass, static_cast<double>(registers), demand);
     demand.serial *= 1 + c.crowded_wait * crowding;
     return demand;
 }
 
 double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
-    const bool shared = passes.size() > 1;
+    const int64_t cluster = passes[0].workload->cluster;
+    const bool shared = passes.size() > 1 && cluster == 1;
     int resident = max_unit_blocks;
     int64_t lds_bytes = 0;
     for (const LaunchedLoad& pass : passes) {
@@ -185,6 +226,12 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
              constants_.leader_wait * static_cast<double>(leader.blocks)) *
             (1 + constants_.spill_wait * share_of_l2);
     }
+    if (cluster > 1) {
+        blocks = static_cast<double>(leader.blocks); // each runs all the passes
+        total.serial *=
+            (constants_.cluster_latency + constants_.cluster_skew * std::log2(cluster)) /
+            cluster_packing(cluster, resident);
+    }
     // The busiest unit sets the time, except that memory is shared by all of them.
     const double busiest = std::ceil(blocks / target_.units);
     const double turns = std::max(1.0, (busiest / resident + std::ceil(busiest / resident)) / 2);
@@ -194,7 +241,7 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
         sum += std::pow(cycles, constants_.sharpness);
     const double cycles = std::pow(sum, 1 / constants_.sharpness) +
                           constants_.tail * total.serial / blocks * (1 - 1 / turns);
-    const double us = constants_.launch_us * static_cast<double>(passes.size()) +
+    const double us = constants_.launch_us * static_cast<double>(shared ? passes.size() : 1) +
                       cycles / (target_.clock_ghz * 1e3);
     // Not a plain maximum, so that the less work still wins among launches at the floor.
     return std::max(us, 0.9 * constants_.least_launch_us + 0.1 * us);
@@ -225,7 +272,7 @@ double expected_us(const PlanLoad& load, const Target& target, const CostConstan
     double us = 0;
     for (const PlanLoad::Step& step : load.steps) {
         launch.push_back({&step.workload, step.threads, step.resident_blocks});
-        if (step.pipeline.lag > 0) continue;
+        if (step.pipeline.lag > 0 || step.workload.sent.bytes > 0) continue;
         us += model.launch_us(launch);
         launch.clear();
     }

@@ -52,6 +52,15 @@ struct CostConstants {
     double window_latency = 0.00554; ///< for each of its bytes
     double window_wait = 274;        ///< for loads that are held back for want of registers
     double conflict = 0.636;         ///< the share of the counted bank conflicts that costs time
+    double sent_traffic = 0.124;     ///< of bytes that go to another block, beside memory's
+    double sent_line = 3.51;         ///< for each row of LDS that a wavefront sends to
+    double exchange_wait = 112;      ///< for the other blocks of a cluster
+    double exchange_issue = 162;     ///< for each wavefront
+    double cluster_latency = 1.07;   ///< the share of its passes' latency that a cluster has
+    double cluster_skew = 0.157;     ///< and more, for each doubling of its blocks
+    double cluster_spill = 0.573;    ///< the loss where a butterfly is short of registers
+    double held_spill = 0.075;       ///< and where the tile that is to be sent fills them
+    double relay_issue = 0.956;      ///< the rise in issue where a pass both receives and sends
 };
 
 /// A pass with the launch that the cost depends on.
@@ -72,7 +81,7 @@ public:
     CostModel(const Target& target, double footprint, const CostConstants& constants = {})
         : target_(target), footprint_(footprint), constants_(constants) {}
 
-    /// For one pass, or for several that share a launch.
+    /// For one pass, or for several that share a launch or a cluster.
     double launch_us(std::span<const LaunchedLoad> passes) const;
 
     const Target& target() const { return target_; }
@@ -89,6 +98,7 @@ private:
         double load_share, store_share; ///< of the cost of memory
     };
     Demand demand(const LaunchedLoad& pass, const Setting& setting) const;
+    void add_exchange(const LaunchedLoad& pass, double registers, Demand& demand) const;
     double bytes_per_cycle() const;
     double memory_cycles(const Traffic& traffic, bool is_store) const;
 

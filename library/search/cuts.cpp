@@ -1,10 +1,14 @@
 #include "search/cuts.h"
 
+#include "plan/rules.h"
+#include "plan/single_pass.h"
 #include "search/factors.h"
 #include "support/arithmetic.h"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <ranges>
 
 namespace solfft {
 namespace {
@@ -17,7 +21,42 @@ double tile_points(int64_t n, bool halved) {
     return static_cast<double>(n) * (largest_prime_factor(n) > largest_direct_prime ? 2 : 1);
 }
 
+/// A large batch is spared a trip through L2, if its transforms are too large for two to share a
+/// unit. A small problem is spared a launch.
+bool gains_from_cluster(const Task& task, const Target& target) {
+    if (target.max_cluster == 1 || task.kind == Kind::r2r) return false;
+    const int64_t bytes = transform_bytes(task);
+    const int64_t all_bytes = product(task.complex_lengths()) * 2 * scalar_bytes(task.arithmetic());
+    if (all_bytes <= target.l2_bytes / 2)
+        return bytes >= target.unit_lds / 7 && all_bytes <= target.unit_lds;
+    return bytes >= target.unit_lds / 2 && bytes <= target.max_cluster * target.unit_lds * 2 / 5;
+}
+
+/// The fewest radix steps that the parts need. None if a cluster cannot run them.
+std::optional<int64_t> steps_in_cluster(const Task& task, const Cut& cut) {
+    const int largest_radix = task.arithmetic() == Precision::f64 ? 16 : 32;
+    int64_t steps = 0;
+    for (const Task& part : apply_rule(task, cut)) {
+        for (const Port* port : {&part.in.port, &part.out.port})
+            if (port->in_cluster && !port->windows.empty()) return std::nullopt;
+        for (size_t position = 0; position < part.axes.size(); ++position) {
+            const int64_t n = transformed_length(part, position);
+            if (n == 1) return std::nullopt;
+            steps += std::ssize(balanced_factors(n, largest_radix));
+        }
+    }
+    return steps;
+}
+
 } // namespace
+
+int64_t transform_bytes(const Task& task) {
+    const std::vector<int64_t> lengths = task.complex_lengths();
+    int64_t bytes = 2 * scalar_bytes(task.arithmetic());
+    for (const int axis : task.axes)
+        bytes *= lengths[axis];
+    return bytes;
+}
 
 bool starts_with_rows(const Task& task) {
     const Linear& strides = task.in.port.strides;
@@ -76,13 +115,35 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
                 cut.split_axis = axis;
                 cut.split_length = backward && !halved ? n / share : share;
                 // Without a twiddle, c2r's first pass sees whole planes as one run of columns.
-                cut.late_twiddle = backward && !halved;
+                // In a real step a twiddle costs two lookups for each element, which a function's
+                // loads push out of L1, and which a convolution would pay twice.
+                cut.late_twiddle =
+                    backward ? !halved
+                             : halved && share % 2 == 0 && (task.filter || task.in.port.function);
             }
             // A whole axis saves the twiddle and often the work buffer, so favour it.
             cuts.push_back({cut, fast_is_single != backward, splits ? tile : tile / 4});
         }
     }
     std::ranges::stable_sort(cuts, {}, &LikelyCut::tile_bytes);
+    return cuts;
+}
+
+std::vector<Cut> cluster_cuts(const Task& task, size_t count, const Target& target) {
+    if (!gains_from_cluster(task, target)) return {};
+    std::multimap<int64_t, Cut> by_steps;
+    for (LikelyCut& likely : likely_cuts(task, task.filter ? 3 : 2, target)) {
+        Cut& cut = likely.cut;
+        cut.in_cluster = true;
+        // A pass that sends has no registers to spare for a twiddle, but a real step is worse.
+        cut.late_twiddle =
+            cut.split_axis >= 0 && !(task.kind == Kind::c2r && cut.split_axis == task.axes[0]);
+        if (const std::optional<int64_t> steps = steps_in_cluster(task, cut))
+            by_steps.emplace(*steps, cut);
+    }
+    std::vector<Cut> cuts;
+    std::ranges::copy(by_steps | std::views::values | std::views::take(count),
+                      std::back_inserter(cuts));
     return cuts;
 }
 

@@ -16,11 +16,17 @@ struct LikelyCut {
 /// The cuts that could finish a task in exactly `passes`, those with the smallest tiles first.
 std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& target);
 
+/// Up to `count` cuts that could finish a task within one cluster, the likeliest first.
+std::vector<Cut> cluster_cuts(const Task& task, size_t count, const Target& target);
+
 /// The cut that sets apart the fastest axis, whole.
 Cut cut_off_fastest_axis(const Task& task);
 
 /// For a task with one axis: rules that lead to a plan whatever the factors of its length are.
 std::vector<Rule> rules_for_any_length(const Task& task);
+
+/// Of one of its transforms, on the complex side.
+int64_t transform_bytes(const Task& task);
 
 /// Whether the task's fastest axis is the fastest dimension of its input.
 bool starts_with_rows(const Task& task);

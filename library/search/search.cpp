@@ -60,39 +60,36 @@ std::vector<RatedRecipe> Search::tuned(const Recipe& shape, Effort effort, size_
     return tuned(root_, shape, effort, count);
 }
 
-/// With less, a pass waits for blocks that are still at work on its input, and longer for those
-/// that call a function. With more, that input leaves L2. A convolution has two lags.
+/// With less, a pass waits for blocks that are still at work on its input. With more, that input
+/// leaves L2. A convolution has two lags.
 int64_t Search::lag_bytes(const Task& task) const {
-    const int percent_of_l2 = task.filter ? 10 : task.in.port.function ? 30 : 25;
+    const int percent_of_l2 = task.filter ? 10 : 25;
     return model_.target().l2_bytes * percent_of_l2 / 100;
 }
 
 /// The data must be too much for L2, and one transform little enough to wait there.
 bool Search::gains_from_one_launch(const Task& task) const {
-    const std::vector<int64_t> lengths = task.complex_lengths();
     const int64_t point_bytes = 2 * scalar_bytes(task.arithmetic());
-    int64_t group_bytes = point_bytes;
-    for (const int axis : task.axes)
-        group_bytes *= lengths[axis];
     const int64_t l2_bytes = model_.target().l2_bytes;
-    return group_bytes <= std::min(lag_bytes(task), l2_bytes / 5) &&
-           product(lengths) * point_bytes > l2_bytes / 2;
+    return transform_bytes(task) <= std::min(lag_bytes(task), l2_bytes / 5) &&
+           product(task.complex_lengths()) * point_bytes > l2_bytes / 2;
 }
 
 std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut, Effort effort,
                                                size_t count) const {
     const std::vector<Task> parts = apply_rule(task, cut);
-    if (!parts[0].outermost) return {};
-    std::map<int, std::vector<std::vector<RatedTuning>>> by_threads;
+    if (!parts[0].outermost && !cut.in_cluster) return {};
+    // Partners have as many threads, and as many blocks in a cluster.
+    std::map<std::pair<int, int64_t>, std::vector<std::vector<RatedTuning>>> by_threads;
     for (size_t part = 0; part < parts.size(); ++part)
         for (RatedTuning& entry : rated_tunings(parts[part], model_, effort))
-            by_threads.try_emplace(entry.tuning.threads, parts.size())
+            by_threads.try_emplace({entry.tuning.threads, entry.workload->cluster}, parts.size())
                 .first->second[part]
                 .push_back(std::move(entry));
 
     const size_t each = effort == Effort::glance ? 2 : 5;
     std::vector<RatedRecipe> options;
-    for (auto& [threads, lists] : by_threads) {
+    for (auto& [launch, lists] : by_threads) {
         size_t combinations = 1;
         for (std::vector<RatedTuning>& list : lists) {
             list = varied(std::move(list), each);
@@ -105,9 +102,13 @@ std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut,
                 const RatedTuning& entry = list[number / (weight /= list.size()) % list.size()];
                 loads.push_back(entry.launched());
                 Tuning tuning = entry.tuning;
-                tuning.streaming = true; // leave L2 to the array between them
+                tuning.streaming = !cut.in_cluster; // leave L2 to the array between them
                 recipe.children.push_back({std::move(tuning)});
             }
+            if (cut.in_cluster) // one block runs them all
+                for (Recipe& child : recipe.children)
+                    std::get<Tuning>(child.rule).resident_blocks =
+                        std::ranges::min(loads, {}, &LaunchedLoad::resident_blocks).resident_blocks;
             options.push_back({std::move(recipe), model_.launch_us(loads)});
         }
     }
@@ -128,7 +129,7 @@ std::vector<RatedRecipe> Search::tuned(const Task& task, const Recipe& shape, Ef
         }
         return options;
     }
-    if (const auto* cut = std::get_if<Cut>(&shape.rule); cut != nullptr && cut->lag_bytes > 0)
+    if (const auto* cut = std::get_if<Cut>(&shape.rule); cut != nullptr && cut->shares_launch())
         return in_one_launch(task, *cut, effort, count);
 
     const std::vector<Task> parts = apply_rule(task, shape.rule);
@@ -198,6 +199,8 @@ std::vector<RatedRecipe> Search::shapes(const Task& task, size_t breadth) const 
                           std::back_inserter(options));
         if (is_extra) break;
     }
+    for (const Cut& cut : cluster_cuts(task, breadth, model_.target()))
+        std::ranges::move(in_one_launch(task, cut, Effort::glance, 1), std::back_inserter(options));
 
     // These two always lead somewhere, and the first needs no work buffer even in place.
     const int64_t n = task.lengths[task.axes[0]];

@@ -37,7 +37,8 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
     for (size_t position = 0; position < task.axes.size(); ++position) {
         const int64_t n = transformed_length(task, position);
         if (n > max_points + 1) return {};
-        lengths.push_back(working_lengths(n, task.axes.size() == 1 && !task.filter));
+        const bool in_cluster = task.in.port.in_cluster || task.out.port.in_cluster;
+        lengths.push_back(working_lengths(n, task.axes.size() == 1 && !task.filter && !in_cluster));
         variants = std::max(variants, lengths.back().size());
     }
 
@@ -70,6 +71,21 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
     return choices;
 }
 
+/// Widths that share out the loops among a cluster: evenly, or in whole cache lines or sectors.
+std::vector<int> cluster_tiles(int64_t loops, int64_t bytes, int64_t groups, const Target& target) {
+    const int64_t least_tile = target.unit_lds / 10; // smaller ones spend their time on barriers
+    std::set<int> widths;
+    for (int blocks = 2; blocks <= target.max_cluster; ++blocks)
+        for (const int multiple : {1, 4, 16}) {
+            const int64_t width = round_up(ceil_div(loops, blocks), multiple);
+            if (ceil_div(loops, width) == blocks && 5 * width * blocks <= 6 * loops &&
+                width * bytes <= target.max_lds &&
+                (width * bytes >= least_tile || groups * blocks <= target.units))
+                widths.insert(static_cast<int>(width));
+        }
+    return {widths.begin(), widths.end()};
+}
+
 /// Widths from the least that keeps a block busy to the most that helps.
 std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Target& target,
                               Effort effort) {
@@ -81,6 +97,7 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
     int64_t bytes = point_bytes;
     for (const AxisTuning& axis : tuning.axes)
         bytes *= product(axis.factors);
+    if (is_in_cluster(pass)) return cluster_tiles(loops, bytes, groups_of(pass), target);
     int64_t columns = 1; // the length of a loop that is contiguous in memory, if there is one
     for (const Port* port : {&pass.load, &pass.store})
         if (const auto dims = dims_by_stride(pass, *port); !dims.empty() && !transformed[dims[0]])
@@ -115,7 +132,7 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
 
 /// Numbers of threads that give the sweep with the largest butterflies a whole number of rounds.
 std::set<int> thread_choices(const Workload& workload, const Task& task, const Target& target) {
-    if (task.outermost) return {128, 192, 256, 320, 384, 448, 512, 640};
+    if (task.outermost || workload.cluster > 1) return {128, 192, 256, 320, 384, 448, 512, 640};
     std::set<int> choices;
     int64_t items = INT64_MAX;
     for (const SweepLoad& sweep : workload.sweeps)
@@ -137,6 +154,7 @@ void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& mo
     tuning.threads = model.target().wavefront;
     const auto workload = std::make_shared<const Workload>(workload_of(pass, tuning));
     const SweepLoad& first = workload->sweeps.front();
+    if (workload->cluster > model.target().max_cluster) return;
     for (const int threads : thread_choices(*workload, task, model.target())) {
         tuning.threads = threads;
         if (ceil_div(first.items, threads) * first.points > max_points) continue;
@@ -155,11 +173,12 @@ void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& mo
         return traffic.wave_run < 64 && traffic.run >= 2 * traffic.wave_run;
     };
     if (tuning.axes.empty() || !tuning.direct_load || !tuning.direct_store) return;
-    const bool may_stage_load =
-        scatters(workload->load) && (!gathers(task) || tuning.axes[0].factors.size() == 1);
+    const bool may_stage_load = !workload->receives && scatters(workload->load) &&
+                                (!gathers(task) || tuning.axes[0].factors.size() == 1);
     for (const auto& [stages_load, stages_store] :
          {std::pair{true, false}, {false, true}, {true, true}})
-        if ((!stages_load || may_stage_load) && (!stages_store || scatters(workload->store))) {
+        if ((!stages_load || may_stage_load) &&
+            (!stages_store || (workload->store.bytes > 0 && scatters(workload->store)))) {
             tuning.direct_load = !stages_load;
             tuning.direct_store = !stages_store;
             rate(pass, tuning, task, model, rated);

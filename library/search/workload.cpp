@@ -173,10 +173,13 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
     workload.padded_lds_bytes = workload.lds_bytes * 33 / 32;
     workload.conflicts = usual_conflicts;
     if (pass.load.function) add_window(workload, pass);
-    if (pass.outermost) {
-        const int64_t group_blocks = workload.blocks / pass.lengths[*pass.outermost];
+    const int64_t group_blocks = workload.blocks / groups_of(pass);
+    if (pass.outermost)
         workload.group_bytes = workload.store.bytes * static_cast<double>(group_blocks);
-    }
+    if (is_in_cluster(pass)) workload.cluster = group_blocks;
+    if (pass.store.in_cluster) std::swap(workload.store, workload.sent);
+    workload.receives = pass.load.in_cluster;
+    if (workload.receives) workload.load = {};
     for (const int dim : schedule.block_order)
         workload.fill *= static_cast<double>(schedule.ranges[dim]) /
                          static_cast<double>(schedule.tiles(dim) * schedule.widths[dim]);
@@ -199,7 +202,8 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
                     static_cast<double>(load.items * sweep.points * workload.point_bytes);
         }
         const auto points = static_cast<double>(sweep.points);
-        load.lds_accesses = points * ((&sweep == &first ? 0 : 1) + (&sweep == &last ? 0 : 1));
+        const bool loads = &sweep == &first && !workload.receives;
+        load.lds_accesses = points * ((loads ? 0 : 1) + (&sweep == &last ? 0 : 1));
         if (sweep.order) { // scattered, so about three threads meet in a bank
             load.lds_accesses *= 2.5;
             load.lookups += points / 2;

@@ -29,6 +29,9 @@ struct Traffic {
 struct Workload {
     std::vector<SweepLoad> sweeps;
     Traffic load, store, filter;
+    Traffic sent;            ///< to the LDS of its cluster, in place of `store`
+    bool receives = false;   ///< its tile from there, in place of `load`
+    int64_t cluster = 1;     ///< blocks
     Traffic window;          ///< a load function is taken to read one real for each element
     double window_bytes = 0; ///< of all those that a transform has
     double fresh_filter = 0; ///< the share of the filter's loads that are the first of their data

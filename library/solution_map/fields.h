@@ -46,6 +46,7 @@ void visit_fields(Cut& cut, const auto& field) {
     field("order", cut.order);
     field("late_twiddle", cut.late_twiddle);
     field("lag_bytes", cut.lag_bytes);
+    field("in_cluster", cut.in_cluster);
 }
 
 void visit_fields(HalfLength& /*rule*/, const auto& /*field*/) {}

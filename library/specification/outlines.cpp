@@ -134,9 +134,10 @@ std::vector<Outline> map_outlines(const Problem& problem, const Target& target) 
     return MapOutliner(problem.precision, target).fill(root_slot(problem), 0, /*is_root=*/true);
 }
 
-std::vector<Outline> planner_outlines(const Problem& problem, const Target& target,
+std::vector<Outline> planner_outlines(const Problem& problem, Target target,
                                       int64_t max_work_bytes) {
     constexpr size_t breadth = 16;
+    target.max_cluster = 1; // a cluster ties its passes' tiles, which a specification sets freely
     const Task task = root_task(problem);
     Outlines all{{plan_by_model(problem, target, max_work_bytes).recipe}};
     for (RatedRecipe& shape : Search(problem, target).shapes(breadth))

@@ -24,7 +24,7 @@ struct Outline {
 std::vector<Outline> map_outlines(const Problem& problem, const Target& target);
 
 /// The planner's own tree, then the others that it weighs, then every other cut into two passes.
-std::vector<Outline> planner_outlines(const Problem& problem, const Target& target,
+std::vector<Outline> planner_outlines(const Problem& problem, Target target,
                                       int64_t max_work_bytes);
 
 std::vector<Recipe*> leaves_of(Recipe& recipe);

@@ -25,7 +25,7 @@ int scaled(int value, int multiple, std::mt19937& random) {
 Recipe* sharing_launch(Recipe& recipe, const Tuning* tuning) {
     const auto* cut = std::get_if<Cut>(&recipe.rule);
     for (Recipe& child : recipe.children) {
-        if (cut != nullptr && cut->lag_bytes > 0 && std::get_if<Tuning>(&child.rule) == tuning)
+        if (cut != nullptr && cut->shares_launch() && std::get_if<Tuning>(&child.rule) == tuning)
             return &recipe;
         if (Recipe* found = sharing_launch(child, tuning)) return found;
     }
@@ -126,8 +126,11 @@ std::optional<Recipe> mutated(Recipe recipe, const Problem& problem, const Targe
     const size_t pass = random() % tunings.size();
     Tuning& tuning = *tunings[pass];
     if (Recipe* shared = sharing_launch(recipe, &tuning); shared != nullptr && random() % 5 == 0) {
-        int64_t& lag_bytes = std::get<Cut>(shared->rule).lag_bytes;
-        lag_bytes = other_lag(lag_bytes, random);
+        Cut& cut = std::get<Cut>(shared->rule);
+        if (cut.in_cluster)
+            cut.late_twiddle = !cut.late_twiddle && cut.split_axis >= 0;
+        else
+            cut.lag_bytes = other_lag(cut.lag_bytes, random);
         return recipe;
     }
     if (random() % 4 == 0) {

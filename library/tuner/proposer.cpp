@@ -11,7 +11,7 @@ namespace {
 
 bool shares_a_launch(const Recipe& recipe) {
     const auto* cut = std::get_if<Cut>(&recipe.rule);
-    return (cut != nullptr && cut->lag_bytes > 0) ||
+    return (cut != nullptr && cut->shares_launch()) ||
            std::ranges::any_of(recipe.children, shares_a_launch);
 }
 

@@ -229,5 +229,33 @@ TEST_F(Property, EveryDeepPlanOfAFusedProblemMatchesFftw) {
     }));
 }
 
+TEST_F(Property, EveryPlanForAClusterBuildsAndMatchesFftw) {
+    const Target tiny{.arch = "tiny",
+                      .wavefront = 8,
+                      .max_lds = 2048,
+                      .units = 4,
+                      .unit_lds = 4096,
+                      .l2_bytes = 8192,
+                      .max_cluster = 8};
+    EXPECT_TRUE(rc::check([&] {
+        Problem problem =
+            one_in(2) ? draw_fused_problem(2048) : draw_problem(all_kinds[draw(0, 2)], 2048);
+        if (!has_function(problem, Side::input) && !has_function(problem, Side::output))
+            draw_layout(problem);
+        RC_PRE(problem.filter != FilterForm::samples);
+        RC_LOG() << spell(problem) << '\n';
+        std::vector<Plan> plans;
+        for (const Recipe& recipe : candidate_recipes(problem, tiny, 16))
+            if (describe(recipe).find("cluster") != std::string::npos)
+                plans.push_back(build_plan(problem, recipe, cluster_device()->target()));
+        RC_PRE(!plans.empty());
+        const Plan& plan = plans[draw(0, plans.size() - 1)];
+        RC_LOG() << describe(plan.recipe);
+        const Verdict verdict =
+            Reference(problem).check({plan, cluster_device(), WorkOwner::caller});
+        if (!verdict.passed()) RC_FAIL(describe(verdict));
+    }));
+}
+
 } // namespace
 } // namespace solfft

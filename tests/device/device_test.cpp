@@ -138,7 +138,8 @@ TEST_F(Cuda, AnH100HasTheLimitsThatOurTableGivesIt) {
     if (device->name().find("H100 80GB HBM3") == std::string::npos)
         GTEST_SKIP() << "the device is not the card that the table describes";
     const auto limits = [](const Target& of) {
-        return std::tuple(of.max_lds, of.units, of.unit_lds, of.unit_threads, of.l2_bytes);
+        return std::tuple(of.max_lds, of.units, of.unit_lds, of.unit_threads, of.l2_bytes,
+                          of.max_cluster);
     };
     const Target listed = target_for_arch("sm_90");
     EXPECT_EQ(limits(target), limits(listed));

@@ -154,6 +154,47 @@ inline std::vector<Example> examples() {
     };
 }
 
+/// The same for passes that share a cluster, which only some devices have.
+inline std::vector<Example> cluster_examples() {
+    using enum Kind;
+    const auto in_cluster = [](Cut cut,
+                               const std::vector<std::pair<std::vector<AxisTuning>, int>>& passes) {
+        cut.in_cluster = true;
+        Recipe recipe{cut};
+        for (const auto& [axes, tile] : passes)
+            recipe.children.push_back(
+                {Tuning{.axes = axes, .tile = tile, .threads = 32, .derived_twiddles = true}});
+        return recipe;
+    };
+    const Cut early{.split_axis = 0, .split_length = 40};
+    const Cut late{.split_axis = 0, .split_length = 40, .late_twiddle = true};
+    return {
+        {"columns", shaped(c2c, {1000}, 3, Precision::f64),
+         in_cluster(late, {{{{{8, 5}}}, 7}, {{{{5, 5}}}, 10}})},
+        {"one_step_each", shaped(c2c, {1000}), in_cluster(early, {{{{{40}}}, 9}, {{{{25}}}, 14}})},
+        {"joined_loops", shaped(c2c, {12, 12, 12}, 2),
+         in_cluster({.first = {0}, .split_axis = 1, .split_length = 3},
+                    {{{{{4, 3}}, {{3}}}, 8}, {{{{4}}, {{6, 2}}}, 7}})},
+        {"real", shaped(r2c, {1000}, 3), in_cluster(late, {{{{{4, 5}}}, 9}, {{{{5, 5}}}, 7}})},
+        {"inverse_real", shaped(c2r, {1000}, 3),
+         in_cluster(early, {{{{{5, 5}}}, 7}, {{{{4, 5}}}, 9}})},
+        {"inverse_odd_plane", shaped(c2r, {15, 30}, 2, Precision::f16),
+         in_cluster({.first = {1}}, {{{{{5, 6}}}, 3}, {{{{3, 5}}}, 11}})},
+        {"convolution", shaped(real_convolution, {1000}, 3),
+         in_cluster(late, {{{{{4, 5}}}, 9}, {{{{5, 5}}}, 7}, {{{{5, 4}}}, 9}})},
+        {"bluestein",
+         shaped(c2c, {283}, 2),
+         {Bluestein{600},
+          {in_cluster(late, {{{{{8, 5}}}, 4}, {{{{5, 3}}}, 11}, {{{{8, 5}}}, 4}})}}},
+        {"bluestein_in_a_tile", shaped(c2c, {40 * 11}, 2),
+         in_cluster(late, {{{{{8, 5}}}, 4}, {{{{6, 4}}}, 14}})},
+        {"cosine", shaped(Symmetry::dct2, {1000}, 3),
+         in_cluster(late, {{{{{4, 5}}}, 9}, {{{{5, 5}}}, 7}})},
+        {"functions", with_functions(shaped(r2c, {1000}, 3)),
+         in_cluster(late, {{{{{4, 5}}}, 9}, {{{{5, 5}}}, 7}})},
+    };
+}
+
 class EachKind : public testing::TestWithParam<Example> {};
 
 inline std::string example_name(const testing::TestParamInfo<Example>& info) {

@@ -5,8 +5,11 @@
 namespace solfft {
 namespace {
 
+Target with_clusters() { return {.arch = "emulator", .max_cluster = 8}; }
+
 const std::shared_ptr<Device>& reversed_with_asan() {
-    static const auto device = open_emulator({.reversed = true, .address_sanitizer = true});
+    static const auto device =
+        open_emulator({.reversed = true, .address_sanitizer = true, .target = with_clusters()});
     return device;
 }
 
@@ -15,25 +18,37 @@ TEST_P(EachKind, IsCleanUnderAddressSanitizerWithThreadsReversed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernel, EachKind, testing::ValuesIn(examples()), example_name);
+INSTANTIATE_TEST_SUITE_P(Cluster, EachKind, testing::ValuesIn(cluster_examples()), example_name);
+
+/// Removes each of these barriers in turn and expects a wrong result. Returns their number.
+int expect_each_needed(const Example& example, std::string_view barrier) {
+    const std::array devices{open_emulator({.target = with_clusters()}),
+                             open_emulator({.reversed = true, .target = with_clusters()})};
+    const Reference reference(example.problem);
+    const Plan whole = build_plan(example.problem, example.recipe, devices[0]->target());
+    const std::string& source = whole.launches[0].kernel.source;
+    int removed = 0;
+    for (size_t at = 0; (at = source.find(barrier, at + 1)) != std::string::npos; ++removed) {
+        Plan broken = whole;
+        broken.launches[0].kernel.source.erase(at, barrier.size());
+        EXPECT_FALSE(reference.check(Executable(broken, devices[0])).passed() &&
+                     reference.check(Executable(broken, devices[1])).passed())
+            << example.name << " does not need its barrier at " << at;
+    }
+    return removed;
+}
 
 TEST(Emulator, CatchesEachRemovedBarrier) {
-    constexpr std::string_view barrier = "__syncthreads();";
-    const std::array devices{open_emulator(), open_emulator({.reversed = true})};
     int removed = 0;
-    for (const Example& example : examples()) {
-        if (example.name != "rows" && example.name != "half_lds") continue;
-        const Reference reference(example.problem);
-        const Plan whole = build_plan(example.problem, example.recipe, devices[0]->target());
-        const std::string& source = whole.launches[0].kernel.source;
-        for (size_t at = 0; (at = source.find(barrier, at + 1)) != std::string::npos; ++removed) {
-            Plan broken = whole;
-            broken.launches[0].kernel.source.erase(at, barrier.size());
-            EXPECT_FALSE(reference.check(Executable(broken, devices[0])).passed() &&
-                         reference.check(Executable(broken, devices[1])).passed())
-                << example.name << " does not need its barrier at " << at;
-        }
-    }
+    for (const Example& example : examples())
+        if (example.name == "rows" || example.name == "half_lds")
+            removed += expect_each_needed(example, "__syncthreads();");
     EXPECT_EQ(removed, 8);
+}
+
+TEST(Emulator, CatchesEachRemovedBarrierOfACluster) {
+    for (const char* barrier : {"await_readers();", "await_senders();"})
+        EXPECT_EQ(expect_each_needed(cluster_examples().front(), barrier), 1);
 }
 
 TEST(EmulatorDeathTest, CatchesAnOverrunOfLds) {

@@ -153,7 +153,7 @@ TEST(Planner, KeepsWithinACapOnTheWorkBufferOrNamesTheLeast) {
 
 TEST(Planner, CountsTheCountersOfASharedLaunchAgainstTheCap) {
     const Target h100 = target_for_arch("sm_90");
-    const Problem problem = shaped(Kind::c2c, {65536}, 512, Precision::f32, true);
+    const Problem problem = shaped(Kind::c2c, {1 << 18}, 128, Precision::f32, true);
     const Plan free = plan_by_model(problem, h100);
     ASSERT_GT(free.launches[0].kernel.counter_bytes, 0);
     EXPECT_EQ(plan_by_model(problem, h100, free.work_bytes).work_bytes, free.work_bytes);
@@ -167,15 +167,28 @@ TEST(Planner, CountsTheCountersOfASharedLaunchAgainstTheCap) {
         }
 }
 
-TEST(Planner, APassTrailsFurtherBehindAFunctionAndLessInAConvolution) {
+TEST(Planner, APassTrailsLessInAConvolution) {
     const Target h100 = target_for_arch("sm_90");
     const auto share_of_l2 = [&](const Problem& problem) {
         return 100 * std::get<Cut>(plan_by_model(problem, h100).recipe.rule).lag_bytes /
                h100.l2_bytes;
     };
-    EXPECT_EQ(share_of_l2(shaped(Kind::c2c, {65536}, 512)), 25);
-    EXPECT_EQ(share_of_l2(with_functions(shaped(Kind::c2c, {65536}, 512))), 30);
-    EXPECT_EQ(share_of_l2(shaped(Kind::complex_convolution, {65536}, 512)), 10);
+    EXPECT_EQ(share_of_l2(shaped(Kind::c2c, {1 << 18}, 128)), 25);
+    EXPECT_EQ(share_of_l2(shaped(Kind::complex_convolution, {1 << 18}, 128)), 10);
+}
+
+TEST(Planner, GivesAClusterWhatIsTooLargeForABlockOnCardsThatHaveThem) {
+    const auto cluster = [](const Problem& problem, const char* arch) {
+        return plan_by_model(problem, target_for_arch(arch)).launches[0].kernel.cluster;
+    };
+    for (const Problem& problem :
+         {shaped(Kind::c2c, {32768}, 1024), shaped(Kind::r2c, {65536}, 1024),
+          shaped(Kind::c2c, {32, 32, 32}, 1024)}) {
+        EXPECT_GT(cluster(problem, "sm_90"), 1) << spell(problem);
+        EXPECT_EQ(cluster(problem, "sm_80"), 1) << spell(problem);
+    }
+    EXPECT_EQ(cluster(shaped(Kind::c2c, {8192}, 4096), "sm_90"), 1);
+    EXPECT_EQ(cluster(shaped(Kind::c2c, {65536}, 8), "sm_90"), 1); // it stays in L2 anyway
 }
 
 TEST(Planner, NextFastLengthIsTheLeastSmoothOne) {

@@ -1,5 +1,6 @@
 #include "support/expect_correct.h"
 
+#include "device/emulator.h"
 #include "runtime/choose_plan.h"
 
 #include <fmt/format.h>
@@ -36,6 +37,14 @@ void expect_correct(const Problem& problem, const Plan& plan, const std::shared_
 
 std::shared_ptr<Device> test_device() {
     static const auto device = open_device();
+    return device;
+}
+
+std::shared_ptr<Device> cluster_device() {
+    static const auto device =
+        test_device()->target().max_cluster > 1
+            ? test_device()
+            : open_emulator({.target = {.arch = "emulator", .max_cluster = 8}});
     return device;
 }
 

@@ -7,6 +7,9 @@ namespace solfft {
 /// The device that SOLFFT_DEVICE names.
 std::shared_ptr<Device> test_device();
 
+/// The same if it has clusters, and otherwise an emulator that has.
+std::shared_ptr<Device> cluster_device();
+
 bool is_gpu(const Device& device);
 
 /// The problem as a C++ initializer, to paste into a test.
