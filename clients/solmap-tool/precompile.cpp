@@ -1,5 +1,6 @@
 #include "command.h"
 #include "common/command_line.h"
+#include "common/function_options.h"
 #include "common/progress.h"
 #include "device/compiler.h"
 #include "runtime/choose_plan.h"
@@ -14,14 +15,17 @@ namespace solfft {
 namespace {
 
 struct PrecompileOptions {
-    explicit PrecompileOptions(CLI::App& app) : problems(app, ProblemOptions::Kinds::all) {}
+    explicit PrecompileOptions(CLI::App& app)
+        : problems(app, ProblemOptions::Kinds::all), functions(app) {}
 
     ProblemOptions problems;
+    FunctionOptions functions;
     std::string arch, map;
 };
 
 int precompile(const PrecompileOptions& options) {
-    const std::vector<NamedProblem> problems = options.problems.problems();
+    const std::vector<NamedProblem> problems =
+        options.functions.given_to(options.problems.problems());
     const auto device = options.arch.empty() ? open_device(options.problems.device()) : nullptr;
     const Target target = device ? device->target() : target_for_arch(options.arch);
 

@@ -92,6 +92,20 @@ TEST_F(Tool, PrecompileSparesALaterRunTheCompiler) {
     unsetenv("SOLFFT_LOG");
 }
 
+TEST_F(Tool, PrecompileCompilesTheUsersFunctionsIn) {
+    const std::string plain = "precompile --length 24 --type r2c";
+    const std::string windowed =
+        plain + " --load-function '" SOLFFT_SOURCE_DIR "/benchmarks/window.hip'";
+    run(windowed);
+    setenv("SOLFFT_LOG", "1", 1);
+    EXPECT_THAT(run(windowed), Not(HasSubstr("compiling")));
+    EXPECT_THAT(run(plain), HasSubstr("compiling"));
+    unsetenv("SOLFFT_LOG");
+
+    write("load", "oops");
+    EXPECT_THAT(run(plain + " --load-function load", 1), HasSubstr("oops"));
+}
+
 TEST_F(Tool, NothingThatAMapOrItsNameSaysReachesAGraphSourceOrCompiler) {
     write_recipe({10, 10});
     const auto outputs = [&](const std::string& file) {
