@@ -51,7 +51,7 @@ int64_t least_registers(const Workload& workload, int threads) {
 /// The share of the places for blocks that whole clusters can fill.
 double cluster_packing(int64_t cluster, int resident) {
     const int64_t places = int64_t{cluster_domain} * resident;
-    return static_cast<double>(places / cluster * cluster) / static_cast<double>(places);
+    return 1 - static_cast<double>(places % cluster) / static_cast<double>(places);
 }
 
 } // namespace
