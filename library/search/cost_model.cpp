@@ -164,9 +164,11 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
     const int64_t in_flight = points_in_flight(registers, work.point_bytes, work.window.bytes > 0);
     const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
     const auto waits = static_cast<double>(work.receives ? 1 : ceil_div(rounds, rounds_at_once));
+    // Under a window, a cluster's timings show one later wait, however many its rounds are.
+    const double later_waits = work.cluster > 1 && work.window.bytes > 0 ? 1 : waits - 1;
     const double tightness =
         std::pow(std::min(1.0, work.registers / static_cast<double>(registers)), 4);
-    demand.serial = (work.receives ? c.exchange_wait : c.first_wait) + c.later_wait * (waits - 1) +
+    demand.serial = (work.receives ? c.exchange_wait : c.first_wait) + c.later_wait * later_waits +
                     c.sweep_latency * static_cast<double>(work.sweeps.size()) + per_thread +
                     c.serial_overlap * (demand.issue + demand.lds) +
                     (work.load.bytes + work.store.bytes + work.sent.bytes) / c.unit_bytes_per_cycle;
