@@ -210,10 +210,15 @@ DEVICE void acquire(const volatile unsigned* counter, unsigned blocks) {
 }
 )"},
     Spelling{Helper::cluster, Dialect::nvidia, R"(
-// Until every block of the cluster has read its LDS. A release would wait for all of memory.
+// Until every block of the cluster has read its LDS. Without a release, even after __syncthreads,
+// another block's stores can overtake those loads. Before CUDA 12.8 it waits for all of memory.
 DEVICE void await_readers() {
-    __syncthreads();
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+    asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::: "memory");
     asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+#else
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+#endif
 }
 DEVICE void await_senders() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
 DEVICE cplx* lds_of(int member) { return (cplx*)__cluster_map_shared_rank(dynamic_lds, member); }

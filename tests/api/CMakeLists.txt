@@ -8,7 +8,7 @@ solfft_test(api USES solfft_c_plan ${CMAKE_DL_LIBS} SOURCES
 solfft_test(layout SOURCES fusion_test.cpp layout_test.cpp USES solfft_c_plan)
 solfft_test(property SOURCES property_test.cpp USES solfft_c_plan rapidcheck)
 solfft_test(threads SOURCES threads_test.cpp USES solfft_c_plan)
-solfft_test(large SOURCES large_test.cpp USES solfft_c_plan ${CMAKE_DL_LIBS})
+solfft_test(large SOURCES large_test.cpp repeat_test.cpp USES solfft_c_plan ${CMAKE_DL_LIBS})
 target_compile_options(large_test PRIVATE -O2) # it loops over billions of points itself
 
 # A symbol that has been exported can never be taken away.

@@ -1,0 +1,59 @@
+// A missing fence shows only on a card, under load, and not in every run.
+
+#include "c_plan.h"
+#include "common/scalars.h"
+#include "gpu_runtime.h"
+
+#include <cstring>
+#include <span>
+
+namespace solfft {
+namespace {
+
+using Repeat = GpuTest;
+
+template <class Real>
+void fill_with_noise(std::byte* array, int64_t bytes) {
+    int64_t i = 0;
+    for (Real& value : std::span(reinterpret_cast<Real*>(array), bytes / sizeof(Real)))
+        value = static_cast<Real>(noise(1, i++));
+}
+
+/// How many of the later runs differ from the first in any bit.
+int differing_runs(const Problem& problem, int runs) {
+    const CPlan plan(problem);
+    const int64_t input_bytes = span_bytes(problem, Side::input);
+    const int64_t output_bytes = span_bytes(problem, Side::output);
+    Workbench bench(test_device());
+    Device& device = bench.device();
+    const Buffers buffers = bench.buffers(problem);
+    std::byte* const host = bench.staging(std::max(input_bytes, output_bytes));
+    if (problem.precision == Precision::f64)
+        fill_with_noise<double>(host, input_bytes);
+    else
+        fill_with_noise<float>(host, input_bytes);
+    device.upload(const_cast<void*>(buffers.input), host, input_bytes);
+
+    std::vector<std::byte> first;
+    int differing = 0;
+    for (int run = 0; run < runs; ++run) {
+        device.fill(buffers.output, run, output_bytes, nullptr);
+        plan.runner()(buffers, nullptr);
+        device.download(host, buffers.output, output_bytes);
+        if (run == 0) first.assign(host, host + output_bytes);
+        if (std::memcmp(host, first.data(), output_bytes) != 0) ++differing;
+    }
+    return differing;
+}
+
+// On an H100 the last of these shares a launch, and the others run in clusters.
+TEST_F(Repeat, BlocksThatHandDataOnGiveTheSameBitsEveryTime) {
+    for (const Problem& problem :
+         {dense({}, {32, 32, 32}, 1024), dense({}, {300, 56}, 1997),
+          dense(of_kind(Kind::c2c, Precision::f64), {360, 49}, 951), dense({}, {32768}, 1024),
+          dense(of_kind(Kind::r2c), {65536}, 1024), dense({}, {1 << 18}, 128)})
+        EXPECT_EQ(differing_runs(problem, 12), 0) << spell(problem);
+}
+
+} // namespace
+} // namespace solfft
