@@ -153,7 +153,7 @@ Kernel cluster_launch(std::span<const TunedPass> passes, const Target& target) {
 Kernel shared_launch(std::span<const TunedPass> passes, Pipeline pipeline, const Target& target) {
     const Pass& leader = passes.front().pass;
     const int loop = leader.outermost.value();
-    const int64_t groups = leader.lengths[loop];
+    const int64_t groups = groups_of(leader);
     const int64_t lag = std::min(pipeline.lag, groups);
     const int64_t last = std::ssize(passes) - 1;
     const auto frees_ring = [&](int64_t i) { return i == last && pipeline.ring > 0; };

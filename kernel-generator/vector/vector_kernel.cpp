@@ -97,7 +97,7 @@ Kernel one_pass(const VectorSchedule& plan, const Target& target) {
 
 Kernel passes_by_group(std::span<const VectorSchedule> plans, const Target& target) {
     const Pass& first = plans.front().tuned.pass;
-    const int64_t groups = first.lengths[first.outermost.value()];
+    const int64_t groups = groups_of(first);
     Unit unit(first.arithmetic(), target.dialect);
     const Index group = Index::named("block", groups - 1);
     std::string source;

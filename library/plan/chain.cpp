@@ -17,7 +17,7 @@ constexpr int64_t scratch_alignment = 256;
 void share_launch(std::span<Link> links, int64_t lag_bytes) {
     const Pass& pass = links.front().tuned.pass;
     const int loop = pass.outermost.value();
-    const int64_t groups = pass.lengths[loop];
+    const int64_t groups = groups_of(pass);
     const int64_t scalar = scalar_bytes(pass.arithmetic());
     const int64_t group_bytes = product(stored_lengths(pass)) / groups * 2 * scalar;
     Pipeline pipeline{.lag = std::max<int64_t>(1, (lag_bytes + group_bytes / 2) / group_bytes)};

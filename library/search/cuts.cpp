@@ -26,7 +26,7 @@ double tile_points(int64_t n, bool halved) {
 bool gains_from_cluster(const Task& task, const Target& target) {
     if (target.max_cluster == 1 || task.kind == Kind::r2r) return false;
     const int64_t bytes = transform_bytes(task);
-    const int64_t all_bytes = product(task.complex_lengths()) * 2 * scalar_bytes(task.arithmetic());
+    const int64_t all_bytes = batch_bytes(task);
     if (all_bytes <= target.l2_bytes / 2)
         return bytes >= target.unit_lds / 7 && all_bytes <= target.unit_lds;
     return bytes >= target.unit_lds / 2 && bytes <= target.max_cluster * target.unit_lds * 2 / 5;
@@ -56,6 +56,10 @@ int64_t transform_bytes(const Task& task) {
     for (const int axis : task.axes)
         bytes *= lengths[axis];
     return bytes;
+}
+
+int64_t batch_bytes(const Task& task) {
+    return product(task.complex_lengths()) * 2 * scalar_bytes(task.arithmetic());
 }
 
 bool starts_with_rows(const Task& task) {

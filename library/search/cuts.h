@@ -28,6 +28,9 @@ std::vector<Rule> rules_for_any_length(const Task& task);
 /// Of one of its transforms, on the complex side.
 int64_t transform_bytes(const Task& task);
 
+/// Of all its transforms, on the complex side.
+int64_t batch_bytes(const Task& task);
+
 /// Whether the task's fastest axis is the fastest dimension of its input.
 bool starts_with_rows(const Task& task);
 

@@ -69,10 +69,9 @@ int64_t Search::lag_bytes(const Task& task) const {
 
 /// The data must be too much for L2, and one transform little enough to wait there.
 bool Search::gains_from_one_launch(const Task& task) const {
-    const int64_t point_bytes = 2 * scalar_bytes(task.arithmetic());
     const int64_t l2_bytes = model_.target().l2_bytes;
     return transform_bytes(task) <= std::min(lag_bytes(task), l2_bytes / 5) &&
-           product(task.complex_lengths()) * point_bytes > l2_bytes / 2;
+           batch_bytes(task) > l2_bytes / 2;
 }
 
 std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut, Effort effort,

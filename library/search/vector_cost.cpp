@@ -125,7 +125,7 @@ double vector_launch_us(std::span<const TunedPass> passes, double footprint, con
                       (is_between ? 0.7 * missed(2 * group, l2_bytes)
                                   : missed(footprint, l2_bytes * target.units));
         }
-        blocks = shared ? first.lengths[first.outermost.value()] : plan.schedule.blocks();
+        blocks = shared ? groups_of(first) : plan.schedule.blocks();
     }
 
     const auto turns = static_cast<double>(ceil_div(blocks, target.units));

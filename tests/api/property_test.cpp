@@ -190,6 +190,11 @@ void check_through_c(const Problem& problem) {
     if (!result) RC_FAIL(result.message());
 }
 
+void check_plan(const Problem& problem, const Plan& plan, const std::shared_ptr<Device>& device) {
+    const Verdict verdict = Reference(problem).check({plan, device, WorkOwner::caller});
+    if (!verdict.passed()) RC_FAIL(describe(verdict));
+}
+
 class Property : public testing::Test {
 protected:
     Property() { setenv("RC_PARAMS", "seed=1 max_success=50", /*overwrite=*/0); }
@@ -222,10 +227,7 @@ TEST_F(Property, EveryDeepPlanOfAFusedProblemMatchesFftw) {
         RC_ASSERT(!recipes.empty());
         const Recipe& recipe = recipes[draw(0, recipes.size() - 1)];
         RC_LOG() << describe(recipe);
-        const Verdict verdict =
-            Reference(problem).check({build_plan(problem, recipe, test_device()->target()),
-                                      test_device(), WorkOwner::caller});
-        if (!verdict.passed()) RC_FAIL(describe(verdict));
+        check_plan(problem, build_plan(problem, recipe, test_device()->target()), test_device());
     }));
 }
 
@@ -251,9 +253,7 @@ TEST_F(Property, EveryPlanForAClusterBuildsAndMatchesFftw) {
         RC_PRE(!plans.empty());
         const Plan& plan = plans[draw(0, plans.size() - 1)];
         RC_LOG() << describe(plan.recipe);
-        const Verdict verdict =
-            Reference(problem).check({plan, cluster_device(), WorkOwner::caller});
-        if (!verdict.passed()) RC_FAIL(describe(verdict));
+        check_plan(problem, plan, cluster_device());
     }));
 }
 

@@ -5,19 +5,11 @@
 #include "gpu_runtime.h"
 
 #include <cstring>
-#include <span>
 
 namespace solfft {
 namespace {
 
 using Repeat = GpuTest;
-
-template <class Real>
-void fill_with_noise(std::byte* array, int64_t bytes) {
-    int64_t i = 0;
-    for (Real& value : std::span(reinterpret_cast<Real*>(array), bytes / sizeof(Real)))
-        value = static_cast<Real>(noise(1, i++));
-}
 
 /// How many of the later runs differ from the first in any bit.
 int differing_runs(const Problem& problem, int runs) {
@@ -28,10 +20,10 @@ int differing_runs(const Problem& problem, int runs) {
     Device& device = bench.device();
     const Buffers buffers = bench.buffers(problem);
     std::byte* const host = bench.staging(std::max(input_bytes, output_bytes));
-    if (problem.precision == Precision::f64)
-        fill_with_noise<double>(host, input_bytes);
-    else
-        fill_with_noise<float>(host, input_bytes);
+    with_scalar_type(problem.precision, [&]<class Scalar>(Scalar) {
+        for (size_t i = 0; i < input_bytes / sizeof(Scalar); ++i)
+            reinterpret_cast<Scalar*>(host)[i] = static_cast<Scalar>(noise(1, i));
+    });
     device.upload(const_cast<void*>(buffers.input), host, input_bytes);
 
     std::vector<std::byte> first;

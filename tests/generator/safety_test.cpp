@@ -5,8 +5,6 @@
 namespace solfft {
 namespace {
 
-Target with_clusters() { return {.arch = "emulator", .max_cluster = 8}; }
-
 const std::shared_ptr<Device>& reversed_with_asan() {
     static const auto device =
         open_emulator({.reversed = true, .address_sanitizer = true, .target = with_clusters()});

@@ -41,10 +41,9 @@ std::shared_ptr<Device> test_device() {
 }
 
 std::shared_ptr<Device> cluster_device() {
-    static const auto device =
-        test_device()->target().max_cluster > 1
-            ? test_device()
-            : open_emulator({.target = {.arch = "emulator", .max_cluster = 8}});
+    static const auto device = test_device()->target().max_cluster > 1
+                                   ? test_device()
+                                   : open_emulator({.target = with_clusters()});
     return device;
 }
 

@@ -7,7 +7,10 @@ namespace solfft {
 /// The device that SOLFFT_DEVICE names.
 std::shared_ptr<Device> test_device();
 
-/// The same if it has clusters, and otherwise an emulator that has.
+/// For an emulator that has clusters.
+inline Target with_clusters() { return {.arch = "emulator", .max_cluster = 8}; }
+
+/// The test device if it has clusters, and otherwise such an emulator.
 std::shared_ptr<Device> cluster_device();
 
 bool is_gpu(const Device& device);
