@@ -67,15 +67,21 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, i
     const auto sweeps = std::ssize(schedule.sweeps);
     const bool is_from_memory = moved_bytes(port, pass.lengths) > target.l2_bytes;
     if (tile_bytes_ < line_bytes) return;
+    // Memory's latency is hidden by a lead that is far too short for data to leave L2 again.
+    const int64_t lead_bytes = target.l2_bytes / 32;
     if (for_cluster) {
         if (!is_from_memory || !pass.outermost) return;
         asker_ = &schedule.sweeps.front();
         cluster_ = schedule.blocks() / groups_of(pass);
+        ahead_ = lead_bytes * cluster_ / tile_bytes_;
     } else if (asks_ahead(tuned, sweeps, tile_bytes_, target)) {
         asker_ = &schedule.sweeps[std::max<int64_t>(1, sweeps - 3)];
         ahead_ = int64_t{tuned.tuning.resident_blocks} * target.units;
-    } else if (port.function || (is_from_memory && tile_bytes_ >= least_plain_tile)) {
+    } else if (port.function) {
+        asker_ = &schedule.sweeps.front(); // its loads take so long that a lead would be a loss
+    } else if (is_from_memory && tile_bytes_ >= least_plain_tile) {
         asker_ = &schedule.sweeps.front();
+        ahead_ = lead_bytes / tile_bytes_;
     }
 }
 

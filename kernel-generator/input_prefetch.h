@@ -8,7 +8,7 @@ namespace solfft {
 
 /// Asks L2 for input that a block cannot load all at once, for want of registers or of L1. The
 /// later loads then wait for the cache, and not for memory again. Only tiles that are one run of
-/// memory gain from it.
+/// memory gain from it. Where L2 can keep it for so long, an earlier block does the asking.
 class InputPrefetch {
 public:
     InputPrefetch(const TunedPass& tuned, const Schedule& schedule, int64_t lds_bytes,

@@ -122,7 +122,7 @@ TEST(Source, PrefetchesAPlainTileOnlyFromMemory) {
     const auto source = [](int64_t batch) {
         return lone_tile_kernel(shaped(Kind::r2c, {32768}, batch), {32, 32, 16}).source;
     };
-    EXPECT_THAT(source(2000), HasSubstr("prefetch_tile(block, "));
+    EXPECT_THAT(source(2000), HasSubstr("prefetch_tile(block + 12, ")); // 1.5 MiB ahead
     EXPECT_THAT(source(200), Not(HasSubstr("prefetch")));
 }
 
