@@ -132,6 +132,17 @@ private:
     int64_t banks_;
 };
 
+/// The first level that may be padded. Another block sends along the fastest dimension, and each
+/// gap in that would take a transfer of its own, which costs far more than a conflict.
+size_t first_padded_level(const Schedule& schedule) {
+    const auto dim_at = [&](size_t at) { return schedule.digits[schedule.lds_order[at]].dim; };
+    size_t level = 1;
+    while (schedule.starts_in_lds && level < schedule.lds_order.size() &&
+           dim_at(level) == dim_at(0))
+        ++level;
+    return level;
+}
+
 } // namespace
 
 LdsLayout dense_layout(const Schedule& schedule) {
@@ -154,6 +165,7 @@ LdsLayout padded_layout(const Schedule& schedule, int64_t element_bytes, int64_t
 
     const int64_t banks = bank_row_bytes / element_bytes;
     const std::vector<Group> groups = sample_groups(schedule, banks);
+    const size_t first_padded = first_padded_level(schedule);
     std::vector<LdsLayout> beam{dense};
     for (size_t level = 1; level < schedule.lds_order.size(); ++level) {
         const ConflictCounter count_conflicts(schedule, groups, level, banks);
@@ -164,7 +176,7 @@ LdsLayout padded_layout(const Schedule& schedule, int64_t element_bytes, int64_t
                 next.push_back(layout);
                 ++layout.strides[schedule.lds_order[level]];
                 pack_above(schedule, level, layout);
-                if (layout.size > max_size) break;
+                if (layout.size > max_size || level < first_padded) break;
             }
         std::ranges::stable_sort(next, {}, badness);
         next.resize(std::min(next.size(), beam_width));

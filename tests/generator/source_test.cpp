@@ -279,5 +279,17 @@ TEST(LdsLayout, PaddingHalvesTheConflictsOfSmallerRadices) {
     }
 }
 
+TEST(LdsLayout, ARowThatAnotherBlockSendsHasNoGaps) {
+    const auto stride_of_first_radix = [](bool in_cluster) {
+        const Tuning columns{.axes = {{{15, 14}}}, .tile = 32, .threads = 256};
+        const Tuning rows{.axes = {{{16, 10}}}, .tile = 44, .threads = 256};
+        const Cut cut{.split_axis = 0, .split_length = 420, .in_cluster = in_cluster};
+        const Chain chain = make_chain(shaped(Kind::r2c, {67200}, 4), {cut, {{columns}, {rows}}});
+        return padded_layout(make_schedule(chain.links[1].tuned.pass, rows), 8, 10000).strides[0];
+    };
+    EXPECT_EQ(stride_of_first_radix(false), 11);
+    EXPECT_EQ(stride_of_first_radix(true), 10);
+}
+
 } // namespace
 } // namespace solfft
