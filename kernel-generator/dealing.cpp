@@ -64,7 +64,7 @@ std::vector<Lane> deal_threads(const std::vector<Counter>& counters, int64_t thr
 }
 
 /// Each thread keeps to a few columns of short rows, unless that takes a third more rounds. It then
-/// picks a window's piece once, and not for each element.
+/// picks a window's piece once, and not for each element; or looks up one twiddle for a column.
 std::vector<Lane> deal_columns(const std::vector<Counter>& counters, int64_t threads) {
     constexpr int64_t most_columns = 3;
     const int dim = counters.front().dim;
@@ -102,7 +102,10 @@ std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const S
     if (sweep.held.empty()) {
         const bool picks = !counters.empty() && ((loads && reorders(pass.load, counters[0].dim)) ||
                                                  (stores && reorders(pass.store, counters[0].dim)));
-        return picks ? deal_columns(counters, threads) : deal_threads(counters, threads);
+        const bool twiddles =
+            twiddles_a_real_step(sweep) && counters.size() == 2 && !counters[1].digit;
+        return picks || twiddles ? deal_columns(counters, threads)
+                                 : deal_threads(counters, threads);
     }
 
     const int dim = schedule.digits[sweep.held.front()].dim;

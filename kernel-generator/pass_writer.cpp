@@ -81,12 +81,12 @@ public:
             const Condition is_inner = geometry_.is_within_array();
             if (is_inner.always() || is_inner.never() || !sweep.held.empty() ||
                 sweep.rounds() < 4 || !(is_first(sweep) || is_last(sweep))) {
-                write_rounds(sweep, geometry_.rounds(sweep), points);
+                write_sweep(sweep, geometry_.rounds(sweep), points);
                 continue;
             }
             code_.when(is_inner,
-                       [&] { write_rounds(sweep, geometry_.rounds(sweep, false), points); });
-            code_.block("else", [&] { write_rounds(sweep, geometry_.rounds(sweep), points); });
+                       [&] { write_sweep(sweep, geometry_.rounds(sweep, false), points); });
+            code_.block("else", [&] { write_sweep(sweep, geometry_.rounds(sweep), points); });
         }
         if (holds_input_) barrier();
     }
@@ -146,6 +146,22 @@ private:
                 const size_t count = std::min(at_once, rounds.size() - start);
                 compute_and_write(sweep, std::span(rounds).subspan(start, count));
             });
+    }
+
+    /// Rounds can share the lookups of a twiddle only under one guard.
+    void write_sweep(const Sweep& sweep, std::vector<Round> rounds, int64_t points) {
+        if (const Condition guard = rounds.front().active;
+            twiddles_a_real_step(sweep) && !guard.always() && !guard.never()) {
+            const auto others = std::ranges::stable_partition(rounds, [&](const Round& round) {
+                return !round.active.never() && code_.text(round.active) == code_.text(guard);
+            });
+            std::vector<Round> alike(rounds.begin(), others.begin());
+            rounds.erase(rounds.begin(), others.begin());
+            for (Round& round : alike)
+                round.active = {};
+            code_.when(guard, [&] { write_rounds(sweep, std::move(alike), points); });
+        }
+        write_rounds(sweep, std::move(rounds), points);
     }
 
     /// Reads as many rounds as make `points` in flight, then computes and writes each.

@@ -214,6 +214,11 @@ int64_t rounds_of(const std::vector<Lane>& lanes) {
     return count;
 }
 
+bool twiddles_a_real_step(const Sweep& sweep) {
+    return sweep.mirror && sweep.held.empty() &&
+           std::ranges::any_of(sweep.operations, is_stage<Twiddle>);
+}
+
 int64_t Schedule::blocks() const {
     int64_t count = 1;
     for (const int dim : block_order)

@@ -81,6 +81,9 @@ struct Sweep {
     int64_t rounds() const { return rounds_of(lanes); }
 };
 
+/// Whether it has a real step and a twiddle, and no radix step.
+bool twiddles_a_real_step(const Sweep& sweep);
+
 /// How a pass is divided among blocks, sweeps and threads.
 struct Schedule {
     std::vector<Digit> digits;

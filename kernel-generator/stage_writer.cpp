@@ -151,19 +151,32 @@ std::string StageWriter::large_root(const Twiddle& twiddle, const Index& exponen
     return result;
 }
 
-/// Along a held digit the twiddles are a geometric series, so most need no lookup of their own.
+/// A thread steps along a digit that it holds, or else along a real step from round to round.
+StageWriter::Walk StageWriter::walk_of(const Twiddle& twiddle, const Site& site) const {
+    if (twiddle_digits(twiddle, tuning_.twiddles_in_lds).steps.size() == 1) return {};
+    const auto is_along = [&](int dim) { return (twiddle.a[dim] != 0) != (twiddle.b[dim] != 0); };
+    for (const int digit : site.sweep.held)
+        if (const auto [dim, n] = schedule_.digits[digit]; is_along(dim))
+            return {dim, site.state.weights[digit], n, digit};
+
+    const auto& mirror = site.sweep.mirror;
+    if (!mirror || !is_along(mirror->dim) || !tuning_.derived_twiddles) return {};
+    const Lane& lane = site.sweep.lanes.back();
+    if (lane.counters.empty()) return {};
+    const Counter& rows = lane.counters.back();
+    const int64_t columns = lane.items / rows.n;
+    if (rows.dim != mirror->dim || rows.digit || lane.threads % columns != 0) return {};
+    return {mirror->dim, lane.threads / columns, lane.rounds()};
+}
+
+/// Along a walk the twiddles are a geometric series, so most need no lookup of their own.
 void StageWriter::write(const Twiddle& twiddle, const Site& site) {
-    const auto along = std::ranges::find_if(site.sweep.held, [&](int digit) {
-        const int dim = schedule_.digits[digit].dim;
-        return (twiddle.a[dim] != 0) != (twiddle.b[dim] != 0);
-    });
-    const bool is_series = along != site.sweep.held.end() &&
-                           twiddle_digits(twiddle, tuning_.twiddles_in_lds).steps.size() > 1;
-    const int dim = is_series ? schedule_.digits[*along].dim : 0;
-    const Linear& varying = twiddle.a[dim] != 0 ? twiddle.a : twiddle.b;
-    const Linear& fixed = twiddle.a[dim] != 0 ? twiddle.b : twiddle.a;
-    const int64_t stride = is_series ? varying[dim] * site.state.weights[*along] : 0;
-    const int64_t giant = is_series ? giant_step(schedule_.digits[*along].n) : 1;
+    const Walk walk = walk_of(twiddle, site);
+    const Linear& varying = twiddle.a[walk.dim] != 0 ? twiddle.a : twiddle.b;
+    const Linear& fixed = twiddle.a[walk.dim] != 0 ? twiddle.b : twiddle.a;
+    const int64_t stride = varying[walk.dim] * walk.step;
+    const int64_t giant = giant_step(walk.count);
+    const bool by_rounds = walk.step > 0 && !walk.digit;
 
     for (const Element& element : site.elements) {
         if (element.is_zero) continue;
@@ -172,11 +185,19 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
         const auto power = [&](int64_t j) {
             return tuning_.derived_twiddles ? derived_power(j, giant, looked_up) : looked_up(j);
         };
-        const int64_t j = is_series ? element.digits[*along].constant() : 0;
-        const Index start = geometry_.sum(varying, element, site.state) - j * stride;
-        std::string factor = large_root(twiddle, start * b);
+        // The twiddle of n - k is that of n, over that of k.
+        const bool is_image = by_rounds && element.mirrored;
+        const Element& walker = is_image ? *(&element - site.elements.size() / 2) : element;
+        int64_t j = walk.digit ? walker.digits[*walk.digit].constant() : 0;
+        if (by_rounds) j = geometry_.coordinate(walker, walk.dim, site.state).start() / walk.step;
+        const Index own = geometry_.sum(varying, walker, site.state);
+        std::string factor = large_root(twiddle, (own - j * stride) * b);
         if (j >= giant) factor = times(factor, power(j - j % giant));
         if (j % giant != 0) factor = times(factor, power(j % giant));
+        if (is_image) {
+            const Index both = own + geometry_.sum(varying, element, site.state);
+            factor = times(large_root(twiddle, both * b), fmt::format("conjugate({})", factor));
+        }
         code_.line("{0} = {0} * {1};", element.value, factor);
     }
 }

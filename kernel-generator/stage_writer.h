@@ -30,6 +30,12 @@ private:
         const TileState& state;
         std::vector<Element>& elements;
     };
+    /// The even steps that a thread takes along a dimension. By default it takes none.
+    struct Walk {
+        int dim = 0;
+        int64_t step = 0, count = 1;
+        std::optional<int> digit; ///< that counts them; if none, the rounds do
+    };
     /// The name of a root of unity to the power j.
     using Power = std::function<std::string(int64_t j)>;
 
@@ -42,6 +48,7 @@ private:
 
     void write_derived(const Phases& phases, const Linear& weights, const Site& site);
 
+    Walk walk_of(const Twiddle& twiddle, const Site& site) const;
     std::string times(const std::string& a, const std::string& b);
     std::string turned(const std::string& value, int64_t exponent, int64_t n, Sign sign);
     std::string derived_power(int64_t j, int64_t giant_step, const Power& looked_up);

@@ -119,11 +119,7 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
                 cut.split_axis = axis;
                 cut.split_length = backward && !halved ? n / share : share;
                 // Without a twiddle, c2r's first pass sees whole planes as one run of columns.
-                // In a real step a twiddle costs two lookups for each element, which a function's
-                // loads push out of L1, and which a convolution would pay twice.
-                cut.late_twiddle =
-                    backward ? !halved
-                             : halved && share % 2 == 0 && (task.filter || task.in.port.function);
+                cut.late_twiddle = backward && !halved;
             }
             // A whole axis saves the twiddle and often the work buffer, so favour it.
             cuts.push_back({cut, fast_is_single != backward, splits ? tile : tile / 4});

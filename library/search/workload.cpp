@@ -49,6 +49,8 @@ void add_operation(SweepLoad& load, const Operation& operation, const Schedule& 
                    },
                    [&](const Twiddle& twiddle) {
                        if (twiddle.n <= 256) return add(points, points / 2);
+                       // A real step's rounds share their lookups.
+                       if (load.points == 2 && tuning.derived_twiddles) return add(2 * points, 2);
                        add(2.5 * points + 3, twiddle.n <= 65536 ? 12 : 18);
                        load.indexing += 20;
                    },

@@ -241,6 +241,20 @@ TEST(Source, ACosineTransformLoadsPairsAndLooksUpItsRealStepOnce) {
     EXPECT_LE(occurrences(kernel, "= lookup("), 6);
 }
 
+TEST(Source, TheRoundsOfARealStepShareTheLookupsOfItsTwiddle) {
+    const auto lookups = [](int tile, bool late_twiddle) {
+        const Cut cut{.split_axis = 0, .split_length = 512, .late_twiddle = late_twiddle};
+        const Tuning columns{
+            .axes = {{{16, 16}}}, .tile = tile, .threads = 384, .derived_twiddles = true};
+        const Tuning rows{.axes = {{{15, 8}}}, .tile = 16, .threads = 128};
+        const Plan plan = build_plan(shaped(Kind::r2c, {61440}), {cut, {{columns}, {rows}}}, amd);
+        return occurrences(plan.launches[0].kernel, "= lookup(");
+    };
+    // Four roots of two digits each. The ragged last round may look them up again.
+    for (const int tile : {24, 20})
+        EXPECT_LE(lookups(tile, false) - lookups(tile, true), 2 * 4 * 2) << tile;
+}
+
 TEST(Source, LimitsAreNamed) {
     const auto build = [](const Tuning& tuning) {
         build_plan(shaped(Kind::c2c, {4096}, 8), {tuning}, amd);
