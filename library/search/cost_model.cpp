@@ -22,14 +22,24 @@ double overfetch(double run, double alignment, double grain) {
     return (run + grain - std::min(alignment, grain)) / run;
 }
 
-/// The same for what a wavefront moves at once. Unless its width and the runs divide one another,
-/// it straddles runs and cuts them, so its pieces are shorter and less aligned than they are.
-double wave_overfetch(const Traffic& traffic, int wavefront, double grain) {
+/// What a wavefront moves in one run, on average.
+struct Piece {
+    double bytes, alignment;
+};
+
+/// Unless a wavefront's width and the runs divide one another, it straddles runs and cuts them, so
+/// its pieces are shorter and less aligned than they are.
+Piece wave_piece(const Traffic& traffic, int wavefront) {
     const double access = traffic.element_bytes * wavefront;
     const auto common = static_cast<double>(
         std::gcd(static_cast<int64_t>(access), static_cast<int64_t>(traffic.wave_run)));
-    const double piece = access * traffic.wave_run / (access + traffic.wave_run - common);
-    return overfetch(piece, std::min(traffic.alignment, common), grain);
+    return {access * traffic.wave_run / (access + traffic.wave_run - common),
+            std::min(traffic.alignment, common)};
+}
+
+double wave_overfetch(const Traffic& traffic, int wavefront, double grain) {
+    const Piece piece = wave_piece(traffic, wavefront);
+    return overfetch(piece.bytes, piece.alignment, grain);
 }
 
 /// Of the cache lines that the wavefronts touch.
@@ -46,6 +56,11 @@ int64_t least_registers(const Workload& workload, int threads) {
         workload.sent.bytes > 0 && workload.lds_bytes > 0)
         points = std::max(points, ceil_div(last.items, threads) * last.points);
     return round_up(std::max<int64_t>(points + 8, 20) * workload.point_bytes / 4, 8);
+}
+
+/// How far a pass suffers from a small L1. A cluster's barriers empty it anyway.
+double crowding(const Workload& workload, double scarcity) {
+    return workload.cluster > 1 ? 0 : scarcity * scarcity;
 }
 
 /// The share of the places for blocks that whole clusters can fill.
@@ -84,7 +99,7 @@ double CostModel::bytes_per_cycle() const {
            target_.units;
 }
 
-double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
+double CostModel::memory_cycles(const Traffic& traffic, bool is_store, double split) const {
     if (traffic.bytes == 0) return 0;
     const CostConstants& c = constants_;
     const double excess = footprint_ / (c.cache_share * static_cast<double>(target_.l2_bytes));
@@ -98,24 +113,66 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
     const double lines = overfetch(traffic.run, traffic.alignment, line_bytes) -
                          overfetch(traffic.run, traffic.run, line_bytes);
     const double waste = (1 - cached) * of_memory +
-                         sectors * (is_store ? c.split_sector_store : c.split_sector_load) +
+                         sectors * split * (is_store ? c.split_sector_store : c.split_sector_load) +
                          lines * (is_store ? c.split_line_store : c.split_line_load);
     return traffic.bytes * (1 + waste) / bytes_per_cycle() *
            (1 - cached + cached / c.cache_speedup);
 }
 
+void CostModel::add_memory(const Workload& work, const Setting& setting, Demand& demand) const {
+    const CostConstants& c = constants_;
+    const bool in_cluster = work.cluster > 1;
+    // A cluster prefetches its tiles as one run.
+    const double load =
+        in_cluster ? work.load.bytes / bytes_per_cycle() : memory_cycles(work.load, false);
+    const double store = memory_cycles(
+        work.store, true, work.shares_launch() && !in_cluster ? c.shared_split_store : 1);
+    demand.memory += work.fill * (1 + c.crowded_l1 * crowding(work, setting.scarcity)) *
+                     (setting.load_share * load + setting.store_share * store);
+    if (work.filter.bytes > 0) // what it reads again comes from a cache
+        demand.memory += work.fill * std::max(work.fresh_filter, c.shared_filter) *
+                         memory_cycles(work.filter, false);
+    demand.memory += work.fill * c.long_table * work.table_bytes / bytes_per_cycle();
+}
+
+/// For the tile, and for a window beside it.
+void CostModel::add_waits(const LaunchedLoad& pass, const Setting& setting, Demand& demand) const {
+    const Workload& work = *pass.workload;
+    const CostConstants& c = constants_;
+    const SweepLoad& first = work.sweeps.front();
+    const Traffic& window = work.window;
+    const int64_t registers = thread_registers(pass.threads, pass.resident_blocks, target_);
+    const int64_t rounds = ceil_div(first.items, pass.threads);
+    const int64_t in_flight = points_in_flight(registers, work.point_bytes, window.bytes > 0);
+    const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
+    const auto waits = static_cast<double>(ceil_div(rounds, rounds_at_once));
+    demand.serial += work.receives ? c.exchange_wait : c.first_wait;
+    // Timings show no later waits where passes share a launch.
+    if (!work.shares_launch()) demand.serial += c.later_wait * (waits - 1);
+    if (window.bytes == 0) return;
+
+    const double fetched =
+        touched_bytes(window, target_.wavefront) * std::min(1.0, work.window_bytes / window_in_l1);
+    const double filled =
+        (work.load.bytes + window.bytes) / 4 * rounds_at_once / (first.items * registers);
+    demand.memory += work.fill * c.window_traffic * fetched / bytes_per_cycle();
+    demand.serial +=
+        c.window_latency * fetched * setting.scarcity + waits * c.window_wait * std::pow(filled, 4);
+    if (first.points > 1) demand.serial += c.window_round * static_cast<double>(rounds);
+}
+
 void CostModel::add_exchange(const LaunchedLoad& pass, double registers, Demand& demand) const {
     const Workload& work = *pass.workload;
     const CostConstants& c = constants_;
+    const Traffic& out = work.sent.bytes > 0 ? work.sent : work.store;
+    demand.serial += c.cluster_piece * out.bytes / wave_piece(out, target_.wavefront).bytes;
     demand.serial *= 1 + c.cluster_spill * std::max(0.0, work.registers / registers - 1);
     if (work.sent.bytes == 0) return;
     const double touched = touched_bytes(work.sent, target_.wavefront);
-    const double remote = 1 - 1 / static_cast<double>(work.cluster);
     const double held = static_cast<double>(least_registers(work, pass.threads)) / registers;
     demand.issue +=
         c.exchange_issue * static_cast<double>(ceil_div(pass.threads, target_.wavefront));
     demand.lds += c.sent_line * touched / line_bytes;
-    demand.memory += work.fill * c.sent_traffic * remote * touched / bytes_per_cycle();
     if (work.receives) demand.issue *= 1 + c.relay_issue;
     demand.serial *= 1 + c.held_spill * std::pow(held, 4);
 }
@@ -149,42 +206,19 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
     for (const Traffic* traffic : {&work.load, &work.store, &work.filter})
         if (traffic->bytes > 0)
             demand.lds += c.line * touched_bytes(*traffic, target_.wavefront) / line_bytes;
-    const double crowding = setting.scarcity * setting.scarcity;
-    demand.memory = work.fill * (1 + c.crowded_l1 * crowding) *
-                    (setting.load_share * memory_cycles(work.load, false) +
-                     setting.store_share * memory_cycles(work.store, true));
-    if (work.filter.bytes > 0) // what it reads again comes from a cache
-        demand.memory += work.fill * std::max(work.fresh_filter, c.shared_filter) *
-                         memory_cycles(work.filter, false);
-    demand.memory += work.fill * c.long_table * work.table_bytes / bytes_per_cycle();
-
-    const SweepLoad& first = work.sweeps.front();
-    const int64_t registers = thread_registers(pass.threads, pass.resident_blocks, target_);
-    const int64_t rounds = ceil_div(first.items, pass.threads);
-    const int64_t in_flight = points_in_flight(registers, work.point_bytes, work.window.bytes > 0);
-    const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
-    const auto waits = static_cast<double>(work.receives ? 1 : ceil_div(rounds, rounds_at_once));
-    // Under a window, a cluster's timings show one later wait, however many its rounds are.
-    const double later_waits = work.cluster > 1 && work.window.bytes > 0 ? 1 : waits - 1;
-    const double tightness =
-        std::pow(std::min(1.0, work.registers / static_cast<double>(registers)), 4);
-    demand.serial = (work.receives ? c.exchange_wait : c.first_wait) + c.later_wait * later_waits +
-                    c.sweep_latency * static_cast<double>(work.sweeps.size()) + per_thread +
+    demand.serial = c.sweep_latency * static_cast<double>(work.sweeps.size()) + per_thread +
                     c.serial_overlap * (demand.issue + demand.lds) +
                     (work.load.bytes + work.store.bytes + work.sent.bytes) / c.unit_bytes_per_cycle;
-    if (const Traffic& window = work.window; window.bytes > 0) {
-        const double fetched = touched_bytes(window, target_.wavefront) *
-                               std::min(1.0, work.window_bytes / window_in_l1);
-        const double filled =
-            (work.load.bytes + window.bytes) / 4 * rounds_at_once / (first.items * registers);
-        demand.memory += work.fill * c.window_traffic * fetched / bytes_per_cycle();
-        demand.serial += c.window_latency * fetched * setting.scarcity +
-                         waits * c.window_wait * std::pow(filled, 4);
-    }
+    add_memory(work, setting, demand);
+    add_waits(pass, setting, demand);
+
+    const auto registers =
+        static_cast<double>(thread_registers(pass.threads, pass.resident_blocks, target_));
+    const double tightness = std::pow(std::min(1.0, work.registers / registers), 4);
     demand.serial *= 1 + c.tight_registers * tightness +
                      c.long_code * std::pow(demand.code_length / usual_code, 2);
-    if (work.cluster > 1) add_exchange(pass, static_cast<double>(registers), demand);
-    demand.serial *= 1 + c.crowded_wait * crowding;
+    if (work.cluster > 1) add_exchange(pass, registers, demand);
+    demand.serial *= 1 + c.crowded_wait * crowding(work, setting.scarcity);
     return demand;
 }
 
@@ -220,19 +254,25 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
         fetched_code += count * one.code_length;
         blocks += count;
     }
-    if (shared) {
-        // The passes push one another's code out of its cache, which small blocks feel the most.
+    if (cluster > 1) blocks = static_cast<double>(leader.blocks); // each runs all the passes
+    const bool fills_units = blocks > target_.units;
+    // The passes push one another's code out of its cache, which small blocks feel the most.
+    if (passes.size() > 1 && fills_units)
         total.issue += constants_.shared_fetch * fetched_code * total.code_length / usual_code;
+    if (shared)
         total.serial =
             (constants_.shared_latency * total.serial + constants_.ticket_latency * blocks +
              constants_.leader_wait * static_cast<double>(leader.blocks)) *
             (1 + constants_.spill_wait * share_of_l2);
-    }
-    if (cluster > 1) {
-        blocks = static_cast<double>(leader.blocks); // each runs all the passes
+    if (cluster > 1)
         total.serial *=
             (constants_.cluster_latency + constants_.cluster_skew * std::log2(cluster)) /
             cluster_packing(cluster, resident);
+    if (cluster > 1 && fills_units) {
+        // At each barrier a block waits for the slowest, and only its neighbours keep a unit busy.
+        const double idle = constants_.cluster_idle * static_cast<double>(cluster) / resident;
+        total.issue *= 1 + idle;
+        total.lds *= 1 + idle;
     }
     // The busiest unit sets the time, except that memory is shared by all of them.
     const double busiest = std::ceil(blocks / target_.units);
