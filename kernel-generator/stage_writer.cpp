@@ -166,7 +166,8 @@ StageWriter::Walk StageWriter::walk_of(const Twiddle& twiddle, const Site& site)
     const Counter& rows = lane.counters.back();
     const int64_t columns = lane.items / rows.n;
     if (rows.dim != mirror->dim || rows.digit || lane.threads % columns != 0) return {};
-    return {mirror->dim, lane.threads / columns, lane.rounds()};
+    constexpr int64_t longest = 36; // the error grows along it, so a longer one starts afresh
+    return {mirror->dim, lane.threads / columns, std::min(lane.rounds(), longest)};
 }
 
 /// Along a walk the twiddles are a geometric series, so most need no lookup of their own.
@@ -189,7 +190,8 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
         const bool is_image = by_rounds && element.mirrored;
         const Element& walker = is_image ? *(&element - site.elements.size() / 2) : element;
         int64_t j = walk.digit ? walker.digits[*walk.digit].constant() : 0;
-        if (by_rounds) j = geometry_.coordinate(walker, walk.dim, site.state).start() / walk.step;
+        if (by_rounds)
+            j = geometry_.coordinate(walker, walk.dim, site.state).start() / walk.step % walk.count;
         const Index own = geometry_.sum(varying, walker, site.state);
         std::string factor = large_root(twiddle, (own - j * stride) * b);
         if (j >= giant) factor = times(factor, power(j - j % giant));

@@ -37,6 +37,22 @@ TEST_P(EachKind, CompilesForGfx90aWithinItsLds) {
 
 INSTANTIATE_TEST_SUITE_P(Kernel, EachKind, testing::ValuesIn(examples()), example_name);
 
+TEST(RealStep, ItsTwiddlesAreNoWorseForManyRounds) {
+    const Problem problem = shaped(Kind::r2c, {96000});
+    const Reference reference(problem);
+    Workbench bench(test_device());
+    const auto error = [&](int threads) {
+        const Tuning columns{
+            .axes = {{{10, 25}}}, .tile = 16, .threads = threads, .derived_twiddles = true};
+        const Tuning rows{.axes = {{{16, 12}}}, .tile = 8, .threads = 64};
+        const Recipe recipe{Cut{.split_axis = 0, .split_length = 500}, {{columns}, {rows}}};
+        const Executable executable(build_plan(problem, recipe, test_device()->target()),
+                                    test_device(), WorkOwner::caller);
+        return reference.check(executable, bench).error;
+    };
+    EXPECT_LT(error(16), 1.1 * error(64)); // 126 rounds, and 32
+}
+
 /// On a GPU each launch has many more blocks than fit at once, and competes with the others.
 TEST(SharedLaunch, FinishesWithOtherStreamsBusy) {
     const Tuning columns{.axes = {{{8, 8}}}, .tile = 8, .threads = 64};
