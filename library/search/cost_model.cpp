@@ -49,13 +49,15 @@ double touched_bytes(const Traffic& traffic, int wavefront) {
 
 /// Fewer than elsewhere, since a cluster needs several blocks on a unit to hide its barriers.
 /// A pass that sends holds its whole tile in registers, unless that comes straight from memory.
+/// A twiddle beside that tile takes more.
 int64_t least_registers(const Workload& workload, int threads) {
     if (workload.cluster == 1) return workload.registers;
     int64_t points = std::ranges::max(workload.sweeps, {}, &SweepLoad::points).points;
     if (const SweepLoad& last = workload.sweeps.back();
         workload.sent.bytes > 0 && workload.lds_bytes > 0)
         points = std::max(points, ceil_div(last.items, threads) * last.points);
-    return round_up(std::max<int64_t>(points + 8, 20) * workload.point_bytes / 4, 8);
+    points += workload.sweeps.back().multiplies ? 14 : 8;
+    return round_up(std::max<int64_t>(points, 20) * workload.point_bytes / 4, 8);
 }
 
 /// How far a pass suffers from a small L1. A cluster's barriers empty it anyway.
@@ -99,7 +101,7 @@ double CostModel::bytes_per_cycle() const {
            target_.units;
 }
 
-double CostModel::memory_cycles(const Traffic& traffic, bool is_store, double split) const {
+double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
     if (traffic.bytes == 0) return 0;
     const CostConstants& c = constants_;
     const double excess = footprint_ / (c.cache_share * static_cast<double>(target_.l2_bytes));
@@ -113,7 +115,7 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store, double sp
     const double lines = overfetch(traffic.run, traffic.alignment, line_bytes) -
                          overfetch(traffic.run, traffic.run, line_bytes);
     const double waste = (1 - cached) * of_memory +
-                         sectors * split * (is_store ? c.split_sector_store : c.split_sector_load) +
+                         sectors * (is_store ? c.split_sector_store : c.split_sector_load) +
                          lines * (is_store ? c.split_line_store : c.split_line_load);
     return traffic.bytes * (1 + waste) / bytes_per_cycle() *
            (1 - cached + cached / c.cache_speedup);
@@ -121,12 +123,10 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store, double sp
 
 void CostModel::add_memory(const Workload& work, const Setting& setting, Demand& demand) const {
     const CostConstants& c = constants_;
-    const bool in_cluster = work.cluster > 1;
     // A cluster prefetches its tiles as one run.
     const double load =
-        in_cluster ? work.load.bytes / bytes_per_cycle() : memory_cycles(work.load, false);
-    const double store = memory_cycles(
-        work.store, true, work.shares_launch() && !in_cluster ? c.shared_split_store : 1);
+        work.cluster > 1 ? work.load.bytes / bytes_per_cycle() : memory_cycles(work.load, false);
+    const double store = memory_cycles(work.store, true);
     demand.memory += work.fill * (1 + c.crowded_l1 * crowding(work, setting.scarcity)) *
                      (setting.load_share * load + setting.store_share * store);
     if (work.filter.bytes > 0) // what it reads again comes from a cache

@@ -41,29 +41,28 @@ struct CostConstants {
     double sharpness = 3.39;    ///< of the maximum that joins the limits; lower means less overlap
     double shared_filter = 0.1; ///< what a filter that the batch shares still costs
     double long_table = 0.591;  ///< and a table that does not fit in L1
-    double shared_traffic = 0.348; ///< and the array between passes of one launch
-    double shared_spill = 0.853;   ///< and more, for each L2's worth that one transform has of it
-    double spill_wait = 1.38;      ///< the rise in latency for the same
-    double shared_latency = 0.772; ///< blocks of different passes hide one another better
-    double shared_fetch = 0.4;     ///< for each instruction, where the passes have 4096 in all
-    double shared_split_store = 1.64; ///< the factor on split_sector_store, since L2 is their limit
+    double shared_traffic = 0.376; ///< and the array between passes of one launch
+    double shared_spill = 0.862;   ///< and more, for each L2's worth that one transform has of it
+    double spill_wait = 1.36;      ///< the rise in latency for the same
+    double shared_latency = 0.769; ///< blocks of different passes hide one another better
+    double shared_fetch = 0.405;   ///< for each instruction, where the passes have 4096 in all
     double ticket_latency = 1730;
-    double leader_wait = 4840;      ///< more for a block of the first pass, whose data is not in L2
-    double window_traffic = 0.0671; ///< of a load function's own array, which comes from L2
-    double window_latency = 0.00627; ///< for each of its bytes
-    double window_wait = 273;        ///< for loads that are held back for want of registers
-    double window_round = 456;       ///< for each round of its calls
+    double leader_wait = 5150;      ///< more for a block of the first pass, whose data is not in L2
+    double window_traffic = 0.0699; ///< of a load function's own array, which comes from L2
+    double window_latency = 0.00621; ///< for each of its bytes
+    double window_wait = 272;        ///< for loads that are held back for want of registers
+    double window_round = 452;       ///< for each round of its calls
     double conflict = 0.636;         ///< the share of the counted bank conflicts that costs time
-    double sent_line = 3.02;         ///< for each row of LDS that a wavefront sends to
+    double sent_line = 3.01;         ///< for each row of LDS that a wavefront sends to
     double exchange_wait = 111;      ///< for the other blocks of a cluster
-    double exchange_issue = 121;     ///< for each wavefront
-    double cluster_latency = 0.995;  ///< the share of its passes' latency that a cluster has
-    double cluster_skew = 0.0923;    ///< and more, for each doubling of its blocks
-    double cluster_idle = 0.0653;    ///< a unit's idle time, by a cluster's blocks over its own
-    double cluster_piece = 5.17;     ///< for each run that a wavefront sends or stores
+    double exchange_issue = 120;     ///< for each wavefront
+    double cluster_latency = 0.993;  ///< the share of its passes' latency that a cluster has
+    double cluster_skew = 0.0924;    ///< and more, for each doubling of its blocks
+    double cluster_idle = 0.0648;    ///< a unit's idle time, by a cluster's blocks over its own
+    double cluster_piece = 5.19;     ///< for each run that a wavefront sends or stores
     double cluster_spill = 0.447;    ///< the loss where a butterfly is short of registers
-    double held_spill = 0.0713;      ///< and where the tile that is to be sent fills them
-    double relay_issue = 0.956;      ///< the rise in issue where a pass both receives and sends
+    double held_spill = 0.0721;      ///< and where the tile that is to be sent fills them
+    double relay_issue = 0.4;        ///< the rise in issue where a pass both receives and sends
 };
 
 /// A pass with the launch that the cost depends on.
@@ -105,7 +104,7 @@ private:
     void add_waits(const LaunchedLoad& pass, const Setting& setting, Demand& demand) const;
     void add_exchange(const LaunchedLoad& pass, double registers, Demand& demand) const;
     double bytes_per_cycle() const;
-    double memory_cycles(const Traffic& traffic, bool is_store, double split = 1) const;
+    double memory_cycles(const Traffic& traffic, bool is_store) const;
 
     const Target& target_;
     double footprint_;

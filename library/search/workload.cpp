@@ -213,17 +213,16 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
         }
         if ((&sweep == &first && pass.load.fold) || (&sweep == &last && pass.store.fold))
             load.indexing += 8 * points;
-        workload.sweeps.push_back(load);
         // A large prime's butterfly keeps its inputs until its last output is made.
         const bool has_large_prime = largest_prime_factor(sweep.points) > 7;
-        const bool multiplies =
-            std::ranges::any_of(sweep.operations, [](const Operation& operation) {
-                return is_stage<Twiddle>(operation) || is_stage<Multiply>(operation) ||
-                       is_stage<RaderProduct>(operation) || is_stage<Filter>(operation);
-            });
+        load.multiplies = std::ranges::any_of(sweep.operations, [](const Operation& operation) {
+            return is_stage<Twiddle>(operation) || is_stage<Multiply>(operation) ||
+                   is_stage<RaderProduct>(operation) || is_stage<Filter>(operation);
+        });
         live_points =
             std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
-                                      (multiplies ? 7 : 4));
+                                      (load.multiplies ? 7 : 4));
+        workload.sweeps.push_back(load);
     }
     workload.registers = static_cast<int>(round_up(live_points * workload.point_bytes / 4 + 18, 8));
     return workload;

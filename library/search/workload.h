@@ -11,7 +11,8 @@ struct SweepLoad {
     double arithmetic = 0; ///< floating-point instructions
     double indexing = 0;   ///< integer instructions
     double lds_accesses = 0;
-    double lookups = 0; ///< of tables, counted by how many cache lines a wavefront touches
+    double lookups = 0;      ///< of tables, counted by how many cache lines a wavefront touches
+    bool multiplies = false; ///< by a large twiddle, a table or a filter, which takes registers
 };
 
 /// How a block meets global memory on one side.

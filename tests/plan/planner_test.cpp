@@ -188,7 +188,8 @@ TEST(Planner, GivesAClusterWhatIsTooLargeForABlockOnCardsThatHaveThem) {
         EXPECT_EQ(cluster(problem, "sm_80"), 1) << spell(problem);
     }
     EXPECT_EQ(cluster(shaped(Kind::c2c, {8192}, 4096), "sm_90"), 1);
-    EXPECT_EQ(cluster(shaped(Kind::c2c, {65536}, 8), "sm_90"), 1); // it stays in L2 anyway
+    EXPECT_EQ(cluster(shaped(Kind::r2c, {49392}, 1358), "sm_90"), 1); // it only just fits a block
+    EXPECT_EQ(cluster(shaped(Kind::c2c, {65536}, 8), "sm_90"), 1);    // it stays in L2 anyway
 }
 
 TEST(Planner, NextFastLengthIsTheLeastSmoothOne) {
