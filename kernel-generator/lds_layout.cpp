@@ -133,12 +133,13 @@ private:
 };
 
 /// The first level that may be padded. Another block sends along the fastest dimension, and each
-/// gap in that would take a transfer of its own, which costs far more than a conflict.
+/// gap in that would take a transfer of its own, which costs more than the conflicts of a few
+/// sweeps.
 size_t first_padded_level(const Schedule& schedule) {
     const auto dim_at = [&](size_t at) { return schedule.digits[schedule.lds_order[at]].dim; };
+    if (!schedule.starts_in_lds || schedule.sweeps.size() > 3) return 1;
     size_t level = 1;
-    while (schedule.starts_in_lds && level < schedule.lds_order.size() &&
-           dim_at(level) == dim_at(0))
+    while (level < schedule.lds_order.size() && dim_at(level) == dim_at(0))
         ++level;
     return level;
 }
