@@ -62,7 +62,7 @@ struct CostConstants {
     double cluster_piece = 5.19;     ///< for each run that a wavefront sends or stores
     double cluster_spill = 0.447;    ///< the loss where a butterfly is short of registers
     double held_spill = 0.0721;      ///< and where the tile that is to be sent fills them
-    double relay_issue = 0.4;        ///< the rise in issue where a pass both receives and sends
+    double relay_issue = 0.956;      ///< the rise in issue where a pass both receives and sends
 };
 
 /// A pass with the launch that the cost depends on.

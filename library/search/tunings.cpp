@@ -106,9 +106,13 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
     const int64_t to_fill_units = std::max<int64_t>(1, loops / (int64_t{2} * target.units));
     const int64_t wanted = std::max((40 << 10) / bytes, columns > 1 ? 256 / point_bytes : 1);
     const int64_t most = std::max<int64_t>(1, std::min({loops, target.max_lds / bytes, wanted}));
-    const int64_t least =
+    int64_t least =
         std::min({most, std::max(ceil_div(4 << 10, bytes), columns > 1 ? 32 / point_bytes : 1),
                   std::max<int64_t>(to_fill_units, columns > 1 ? 2 : 1)});
+    // A DCT's spectrum is stored as reals, and runs shorter than a sector are very slow.
+    if (const int64_t sector = 64 / point_bytes;
+        pass.outermost && pass.store.fold && is_real_array(pass.store) && sector <= most)
+        least = std::max(least, sector);
 
     std::set<int64_t> widths;
     for (int64_t power = 1; power <= most; power *= 2) {

@@ -55,15 +55,16 @@ inline Problem with_functions(Problem problem) {
     return problem;
 }
 
+inline Recipe pass(std::vector<AxisTuning> axes, int tile, int threads, Tuning flags = {}) {
+    flags.axes = std::move(axes);
+    flags.tile = tile;
+    flags.threads = threads;
+    return Recipe{flags};
+}
+
 /// One of each kind. Rounds are ragged and the last tile is partial wherever they can be.
 inline std::vector<Example> examples() {
     using enum Kind;
-    const auto pass = [](std::vector<AxisTuning> axes, int tile, int threads, Tuning flags = {}) {
-        flags.axes = std::move(axes);
-        flags.tile = tile;
-        flags.threads = threads;
-        return Recipe{flags};
-    };
     const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
     const Tuning alone{.derived_twiddles = true, .resident_blocks = 1};
     return {

@@ -192,6 +192,11 @@ TEST(Planner, GivesAClusterWhatIsTooLargeForABlockOnCardsThatHaveThem) {
     EXPECT_EQ(cluster(shaped(Kind::c2c, {65536}, 8), "sm_90"), 1);    // it stays in L2 anyway
 }
 
+TEST(Planner, StoresALongCosineTransformInWholeSectors) {
+    const Plan plan = plan_by_model(shaped(Symmetry::dct2, {823543}, 81), target_for_arch("sm_90"));
+    EXPECT_GE(std::get<Tuning>(plan.recipe.children.back().rule).tile, 8);
+}
+
 TEST(Planner, NextFastLengthIsTheLeastSmoothOne) {
     for (const bool real : {false, true})
         for (int64_t n = 1, expected = 1; n < 3000; ++n) {
