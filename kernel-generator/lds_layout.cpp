@@ -11,21 +11,25 @@ constexpr int64_t bank_row_bytes = 128; ///< 32 banks of 4 bytes, on every GPU t
 constexpr int max_banks = 32;
 constexpr int64_t sampled_groups = 6;
 
+int dim_at(const Schedule& schedule, size_t level) {
+    return schedule.digits[schedule.lds_order[level]].dim;
+}
+
 /// The least stride for the digit after `level` in the order of LDS, or the size after the last.
 /// A dimension one longer than its digits, like a real spectrum, has that element at its end.
 int64_t end_of_level(const Schedule& schedule, const std::vector<int64_t>& strides, size_t level) {
-    const auto dim_at = [&](size_t at) { return schedule.digits[schedule.lds_order[at]].dim; };
     const int digit = schedule.lds_order[level];
-    const int dim = dim_at(level);
+    const int dim = dim_at(schedule, level);
     const int64_t end = strides[digit] * schedule.digits[digit].n;
-    const bool is_top = level + 1 == schedule.lds_order.size() || dim_at(level + 1) != dim;
+    const bool is_top =
+        level + 1 == schedule.lds_order.size() || dim_at(schedule, level + 1) != dim;
     const auto readers = std::span(schedule.sweeps).subspan(schedule.starts_in_lds ? 0 : 1);
     const bool overflows =
         schedule.transformed[dim] && std::ranges::any_of(readers, [&](const Sweep& sweep) {
             return sweep.before.lengths[dim] > schedule.widths[dim];
         });
     if (!is_top || !overflows) return end;
-    while (level > 0 && dim_at(level - 1) == dim)
+    while (level > 0 && dim_at(schedule, level - 1) == dim)
         --level;
     return end + strides[schedule.lds_order[level]];
 }
@@ -136,10 +140,9 @@ private:
 /// gap in that would take a transfer of its own, which costs more than the conflicts of a few
 /// sweeps.
 size_t first_padded_level(const Schedule& schedule) {
-    const auto dim_at = [&](size_t at) { return schedule.digits[schedule.lds_order[at]].dim; };
     if (!schedule.starts_in_lds || schedule.sweeps.size() > 3) return 1;
     size_t level = 1;
-    while (level < schedule.lds_order.size() && dim_at(level) == dim_at(0))
+    while (level < schedule.lds_order.size() && dim_at(schedule, level) == dim_at(schedule, 0))
         ++level;
     return level;
 }
