@@ -27,8 +27,25 @@ std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
     return counters;
 }
 
+/// Whether the digits below a step's own fill a row of LDS banks badly, and those above it are
+/// more. Threads then go from the top digit down, like the sweep that sorts, so one padding suits
+/// both. With fewer than four digits, that adds conflicts as often as it removes them.
+bool walks_across(const Schedule& schedule, const Sweep& sweep) {
+    if (sweep.held.size() != 1 || schedule.starts_in_lds) return false;
+    const int dim = schedule.digits[sweep.held[0]].dim;
+    if (std::ranges::count(schedule.digits, dim, &Digit::dim) < 4) return false;
+    int64_t below = 1;
+    for (const int digit : schedule.lds_order) {
+        if (schedule.digits[digit].dim != dim) return false;
+        if (digit == sweep.held[0]) break;
+        below *= schedule.digits[digit].n;
+    }
+    const int64_t above = schedule.widths[dim] / below / schedule.digits[sweep.held[0]].n;
+    return below > 1 && below % bank_row != 0 && above > below;
+}
+
 /// Neighbouring threads touch neighbouring elements of global memory, of a table, or else of LDS.
-void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& sweep,
+void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& sweep, int64_t threads,
                     std::vector<Counter>& counters) {
     const auto sort_by = [&](const Port& port, const TileState& state) {
         std::ranges::stable_sort(counters, {}, [&](const Counter& counter) {
@@ -45,6 +62,10 @@ void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& swe
     for (const Operation& operation : sweep.operations)
         if (is_stage<Multiply>(operation) || is_stage<RaderProduct>(operation))
             return sort_by(pass.load, operation.before);
+    // Fewer threads, like the lanes of a CPU's vector, have no banks to fill.
+    if (threads <= bank_row || !walks_across(schedule, sweep)) return;
+    const auto is_across = [&](const Counter& counter) { return counter.dim != counters[0].dim; };
+    std::reverse(counters.begin(), std::ranges::find_if(counters, is_across));
 }
 
 /// With a number of threads for each transform there are two lanes: along it, and across.
@@ -96,7 +117,7 @@ int64_t threads_along(const Pass& pass, int dim) {
 std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const Sweep& sweep,
                              int64_t threads) {
     std::vector<Counter> counters = counters_of(schedule, sweep);
-    order_counters(pass, schedule, sweep, counters);
+    order_counters(pass, schedule, sweep, threads, counters);
     const bool loads = &sweep == &schedule.sweeps.front();
     const bool stores = &sweep == &schedule.sweeps.back();
     if (sweep.held.empty()) {
@@ -114,7 +135,7 @@ std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const S
     // leaves L1 too small to keep them from the first round to the last.
     const bool is_one_row = product(schedule.widths) == pass.lengths[dim];
     lanes[0].zigzags = loads && is_interleaved(pass.load) && is_one_row && lanes.size() == 1 &&
-                       lanes[0].rounds() > 1 && threads % (2 * zigzag_run) == 0;
+                       lanes[0].rounds() > 1 && threads % (2 * bank_row) == 0;
     return lanes;
 }
 

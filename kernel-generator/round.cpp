@@ -19,8 +19,8 @@ Index item_at(const Lane& lane, const Index& seat, int64_t start, Round& round) 
         round.active.below(seat, seats);
         return seat.within(0, seats - 1) + start;
     }
-    const Index& is_far = round.is_far = digit_of(seat, zigzag_run, 2);
-    const Index in_round = seat / (2 * zigzag_run) * zigzag_run + seat % zigzag_run;
+    const Index& is_far = round.is_far = digit_of(seat, bank_row, 2);
+    const Index in_round = seat / (2 * bank_row) * bank_row + seat % bank_row;
     round.active.below(in_round * 2 + is_far, lane.items - start);
     const Index to_far_end = is_far * (lane.items - 1 - start) - is_far * in_round * 2;
     return (in_round + start / 2 + to_far_end).within(0, lane.items - 1);

@@ -52,7 +52,7 @@ struct Counter {
     int64_t n;
 };
 
-constexpr int64_t zigzag_run = 16; ///< items, which fill a row of LDS banks
+constexpr int64_t bank_row = 16; ///< items, which fill a row of LDS banks
 
 /// Counters that share some threads, the fastest first.
 struct Lane {

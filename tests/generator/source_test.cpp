@@ -170,13 +170,13 @@ TEST(Source, PaddingLeavesNvidiasL1ItsLastStep) {
         Target target = target_for_arch("sm_90");
         target.dialect = dialect;
         const Tuning tuning{
-            .axes = {{{14, 12, 12, 12}}}, .tile = 1, .threads = 1024, .resident_blocks = 1};
-        return build_plan(shaped(Kind::c2c, {24192}, 8), {tuning}, target)
+            .axes = {{{16, 16, 8, 12}}}, .tile = 1, .threads = 1024, .resident_blocks = 1};
+        return build_plan(shaped(Kind::r2c, {49152}, 8), {tuning}, target)
             .launches[0]
             .kernel.lds_bytes;
     };
     EXPECT_LE(lds_bytes(Dialect::nvidia), 195 << 10);
-    EXPECT_GT(lds_bytes(Dialect::nvidia), 24192 * 8);
+    EXPECT_GT(lds_bytes(Dialect::nvidia), 49152 * 4);
     EXPECT_GT(lds_bytes(Dialect::portable), 195 << 10);
 }
 
@@ -291,6 +291,10 @@ TEST(LdsLayout, PaddingHalvesTheConflictsOfSmallerRadices) {
         const auto [dense, padded] = layouts(factors);
         EXPECT_LE(padded.conflicts, dense.conflicts / 2);
     }
+}
+
+TEST(LdsLayout, FourOddRadicesNeedNoPadding) {
+    EXPECT_LT(layouts({15, 15, 15, 7}).first.conflicts, 1.2);
 }
 
 TEST(LdsLayout, ARowThatAnotherBlockSendsHasNoGaps) {
