@@ -6,10 +6,22 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace solfft {
 namespace {
+
+/// A variable times a real or an imaginary constant. The constant waits for the next addition,
+/// which takes it as a fused multiply-add, so a butterfly has no multiplication of its own.
+struct Term {
+    std::string variable;
+    LongComplex factor = 1;
+    std::optional<int> input; ///< if it is one
+
+    Term operator*(LongComplex by) const { return {variable, factor * by}; }
+};
+using Terms = std::vector<Term>;
 
 /// A composite radix as `first` times the rest. Coprime parts are best: they need no twiddles.
 int first_part(int radix) {
@@ -21,100 +33,151 @@ int first_part(int radix) {
     return radix % 4 == 0 && radix > 4 ? 4 : prime;
 }
 
-/// `value` times a root of unity. Quarter turns are free, and eighths share one multiplier.
-std::string rotated(const std::string& value, int k, int n, Sign sign) {
-    const Complex w = root(k, n, sign);
-    if (4 * k % n == 0 && w.imag() != 0)
-        return fmt::format("times_i({}){}", value, w.imag() < 0 ? " * real(-1)" : "");
-    if (2 * k % n == 0) return fmt::format("{} * real({})", value, w.real());
-    if (8 * k % n == 0)
-        return fmt::format("({0} {1} times_i({0})) * real({2})", value,
-                           w.real() * w.imag() > 0 ? '+' : '-', w.real());
-    return fmt::format("{} * cplx{{real({}), real({})}}", value, w.real(), w.imag());
+bool is_quarter_turn(int k, int n) { return 4 * k % n == 0; }
+
+/// The text that adds `variable` times `factor` to a sum.
+std::string addend(const std::string& variable, LongComplex factor) {
+    const std::string value = factor.imag() == 0 ? variable : fmt::format("times_i({})", variable);
+    const auto size = static_cast<double>(factor.real() + factor.imag());
+    if (std::abs(size) == 1) return fmt::format(" {} {}", size > 0 ? '+' : '-', value);
+    return fmt::format(" + {} * real({})", value, size);
 }
 
-/// Inputs j and p - j have the same cosines and opposite sines, and so have outputs k and p - k.
-void odd_prime(Code& code, int prime, Sign sign) {
-    std::string total = "first";
-    code.line("const cplx first = x0;");
-    for (int j = 1; j <= prime / 2; ++j) {
-        code.line("const cplx sum{0} = x{0} + x{1}, difference{0} = x{0} - x{1};", j, prime - j);
-        total += fmt::format(" + sum{}", j);
+class ButterflyWriter {
+public:
+    ButterflyWriter(Sign sign, Code& code, std::vector<int>& partners)
+        : sign_(sign), code_(code), partners_(partners) {}
+
+    /// Every output has the factor of the first input.
+    Terms transform(const Terms& x) {
+        const auto n = static_cast<int>(x.size());
+        if (n == 2) return sum_and_difference(x[0], x[1]);
+        return is_prime(n) ? odd_prime(x) : composite(x, first_part(n), n / first_part(n));
     }
-    code.line("x0 = {};", total);
-    for (int k = 1; k <= prime / 2; ++k) {
-        std::string even = "first";
-        std::string odd;
+
+private:
+    /// It keeps the factor of the first term.
+    Term sum(const Terms& terms) {
+        if (terms.size() == 1) return terms[0];
+        std::string text = terms[0].variable;
+        for (size_t i = 1; i < terms.size(); ++i)
+            text += addend(terms[i].variable, terms[i].factor / terms[0].factor);
+        return {code_.let("cplx", "t", text), terms[0].factor};
+    }
+
+    /// So that no value grows much beyond what it stands for.
+    Term sum_from_largest(Terms terms) {
+        std::iter_swap(terms.begin(), std::ranges::max_element(terms, {}, [](const Term& term) {
+                           return std::norm(term.factor);
+                       }));
+        return sum(terms);
+    }
+
+    Terms sum_and_difference(const Term& a, const Term& b) {
+        if (!a.input || !b.input) return {sum({a, b}), sum({a, b * -1})};
+        partners_[*a.input] = *b.input;
+        partners_[*b.input] = *a.input;
+        if (a.input < b.input) return {{a.variable}, {b.variable}};
+        return {{b.variable}, {a.variable, -1}};
+    }
+
+    Term rotated(const Term& term, int k, int n) {
+        const LongComplex w = long_root(k, n, sign_);
+        if (is_quarter_turn(k, n)) return term * w;
+        return sum_from_largest({term * w.real(), term * LongComplex(0, w.imag())});
+    }
+
+    /// Inputs j and p - j have the same cosines and opposite sines, and so have outputs k and p -
+    /// k.
+    Terms odd_prime(const Terms& x) {
+        const auto prime = static_cast<int>(x.size());
+        Terms sums{x[0]};
+        Terms differences{{}};
         for (int j = 1; j <= prime / 2; ++j) {
-            const Complex w = root(int64_t{j} * k, prime, sign);
-            even += fmt::format(" + sum{} * real({})", j, w.real());
-            odd += fmt::format("{}difference{} * real({})", j > 1 ? " + " : "", j, w.imag());
+            const Terms both = sum_and_difference(x[j], x[prime - j]);
+            sums.push_back(both[0]);
+            differences.push_back(both[1]);
         }
-        code.line("const cplx even{} = {};", k, even);
-        code.line("const cplx odd{} = times_i({});", k, odd);
-        code.line("x{0} = even{0} + odd{0}, x{1} = even{0} - odd{0};", k, prime - k);
+        Terms y(prime);
+        y[0] = sum(sums);
+        for (int k = 1; k <= prime / 2; ++k) {
+            Terms cosines{x[0]};
+            Terms sines;
+            for (int j = 1; j <= prime / 2; ++j) {
+                const LongComplex w = long_root(int64_t{j} * k, prime, sign_);
+                cosines.push_back(sums[j] * w.real());
+                sines.push_back(differences[j] * LongComplex(0, w.imag()));
+            }
+            const Term even = sum(cosines);
+            const Term odd = sum_from_largest(sines);
+            y[k] = sum({even, odd});
+            y[prime - k] = sum({even, odd * -1});
+        }
+        return y;
     }
-}
 
-/// A p by q matrix transformed along both sides: Good and Thomas's if they are coprime, else
-/// Cooley and Tukey's.
-void composite(Code& code, int p, int q, Sign sign,
-               const std::function<std::string(int)>& smaller) {
-    const int n = p * q;
-    const bool coprime = std::gcd(p, q) == 1;
-    const auto cell = [&](int row, int column) { return fmt::format("t{}", row * q + column); };
-    const auto list = [](int count, const auto& item) {
-        std::vector<std::string> items(count);
-        for (int i = 0; i < count; ++i)
-            items[i] = item(i);
-        return fmt::format("{}", fmt::join(items, ", "));
-    };
+    /// A p by q matrix transformed along both sides: Good and Thomas's if they are coprime, else
+    /// Cooley and Tukey's.
+    Terms composite(const Terms& x, int p, int q) {
+        const int n = p * q;
+        const bool coprime = std::gcd(p, q) == 1;
+        std::vector<Terms> rows(p);
+        for (int c = 0; c < q; ++c) {
+            Terms column;
+            for (int r = 0; r < p; ++r)
+                column.push_back(x[(r * q + c * (coprime ? p : 1)) % n]);
+            column = transform(column);
+            for (int r = 0; r < p; ++r)
+                rows[r].push_back(rotated(column[r], coprime ? 0 : r * c, n));
+        }
+        for (Terms& row : rows)
+            row = transform(row);
+        Terms y;
+        for (int k = 0; k < n; ++k)
+            y.push_back(rows[k % p][coprime ? k % q : k / p]);
+        return y;
+    }
 
-    code.line("cplx {};", list(n, [&](int i) {
-                  return fmt::format("t{} = x{}", i, coprime ? (i / q * q + i % q * p) % n : i);
-              }));
-    for (int column = 0; column < q; ++column)
-        code.line("{}({});", smaller(p), list(p, [&](int row) { return cell(row, column); }));
-    for (int row = 1; row < p && !coprime; ++row)
-        for (int column = 1; column < q; ++column)
-            code.line("{} = {};", cell(row, column),
-                      rotated(cell(row, column), row * column, n, sign));
-    for (int row = 0; row < p; ++row)
-        code.line("{}({});", smaller(q), list(q, [&](int column) { return cell(row, column); }));
-    code.line("{};", list(n, [&](int k) {
-                  return fmt::format("x{} = {}", k, cell(k % p, coprime ? k % q : k / p));
-              }));
-}
+    Sign sign_;
+    Code& code_;
+    std::vector<int>& partners_;
+};
 
 } // namespace
 
-std::string derive_butterfly(const std::string& name, int radix, Sign sign,
-                             const std::function<std::string(int)>& smaller) {
-    Code code;
-    if (radix == 2) {
-        code.line("const cplx difference = x0 - x1;");
-        code.line("x0 = x0 + x1, x1 = difference;");
-    } else if (is_prime(radix)) {
-        odd_prime(code, radix, sign);
-    } else {
-        composite(code, first_part(radix), radix / first_part(radix), sign, smaller);
+Butterfly derive_butterfly(int radix, Sign sign) {
+    Butterfly butterfly{fmt::format("{}{}", sign == Sign::forward ? "forward" : "backward", radix)};
+    Terms x;
+    std::vector<std::string> parameters;
+    for (int i = 0; i < radix; ++i) {
+        x.push_back({fmt::format("x{}", i), 1, i});
+        parameters.push_back("cplx& " + x[i].variable);
+        butterfly.partners.push_back(i);
     }
-    std::vector<int> arguments(radix);
-    std::iota(arguments.begin(), arguments.end(), 0);
-    return fmt::format("\nDEVICE void {}(cplx& x{}) {{\n{}}}\n", name,
-                       fmt::join(arguments, ", cplx& x"), code.source());
+    Code code;
+    const Terms y = ButterflyWriter(sign, code, butterfly.partners).transform(x);
+    for (int k = 0; k < radix; ++k)
+        if (y[k].variable != x[k].variable) code.line("x{} = {};", k, y[k].variable);
+    butterfly.definition = fmt::format("\nDEVICE void {}({}) {{\n{}}}\n", butterfly.name,
+                                       fmt::join(parameters, ", "), code.source());
+    return butterfly;
 }
 
-int butterfly_instructions(int radix) {
-    if (radix <= 2) return 4 * (radix - 1);
-    if (is_prime(radix)) return (radix - 1) * (radix + 4);
+ButterflyCost butterfly_cost(int radix) {
+    if (radix <= 2) return {4 * (radix - 1), 0};
+    if (is_prime(radix)) return {(radix - 1) * (radix + 3), radix / 2};
     const int p = first_part(radix);
     const int q = radix / p;
-    int twiddles = 0;
-    for (int row = 1; row < p && std::gcd(p, q) > 1; ++row)
-        for (int column = 1; column < q; ++column)
-            if (4 * row * column % radix != 0) twiddles += 8 * row * column % radix == 0 ? 2 : 4;
-    return q * butterfly_instructions(p) + p * butterfly_instructions(q) + twiddles;
+    const ButterflyCost column = butterfly_cost(p);
+    const ButterflyCost row = butterfly_cost(q);
+    ButterflyCost cost{q * column.instructions + p * row.instructions,
+                       q * column.rotations + p * row.rotations};
+    for (int r = 1; r < p && std::gcd(p, q) > 1; ++r)
+        for (int c = 1; c < q; ++c) {
+            cost.instructions += is_quarter_turn(r * c, radix) ? 0 : 2;
+            cost.rotations += is_quarter_turn(2 * r * c, radix) ? 0 : 1;
+        }
+    return cost;
 }
 
 } // namespace solfft

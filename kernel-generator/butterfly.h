@@ -2,17 +2,27 @@
 
 #include "kernel-generator/precision.h"
 
-#include <functional>
 #include <string>
+#include <vector>
 
 namespace solfft {
 
-/// The definition of a function `name` that replaces its `radix` arguments by their DFT.
-/// `smaller` gives the name of the function for a smaller radix.
-std::string derive_butterfly(const std::string& name, int radix, Sign sign,
-                             const std::function<std::string(int)>& smaller);
+/// A function that replaces `radix` values by their DFT. Its first additions are left to the
+/// caller, who can fuse them with the twiddles: of two partners, it takes the sum in the place of
+/// the earlier, and the earlier minus the later in the place of the later.
+struct Butterfly {
+    std::string name;
+    std::string definition;
+    std::vector<int> partners; ///< of each input; itself if it has none
+};
 
-/// The instructions in that function, with a multiplication and an addition fused into one.
-int butterfly_instructions(int radix);
+Butterfly derive_butterfly(int radix, Sign sign);
+
+struct ButterflyCost {
+    int instructions; ///< with the first additions, and with multiplications fused into additions
+    int rotations;    ///< by an imaginary constant of their own, which vectors take longer for
+};
+
+ButterflyCost butterfly_cost(int radix);
 
 } // namespace solfft

@@ -17,6 +17,7 @@ DEVICE cplx operator+(cplx a, cplx b) { return {a.x + b.x, a.y + b.y}; }
 DEVICE cplx operator-(cplx a, cplx b) { return {a.x - b.x, a.y - b.y}; }
 DEVICE cplx operator*(cplx a, cplx b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
 DEVICE cplx operator*(cplx a, real b) { return {a.x * b, a.y * b}; }
+DEVICE cplx plus_product(cplx c, cplx a, cplx b) { return {c.x + a.x * b.x - a.y * b.y, c.y + a.x * b.y + a.y * b.x}; }
 DEVICE cplx conjugate(cplx a) { return {a.x, -a.y}; }
 DEVICE cplx conjugate_if(bool flip, cplx a) { return flip ? conjugate(a) : a; }
 DEVICE cplx times_i(cplx a) { return {-a.y, a.x}; }
@@ -175,11 +176,30 @@ DEVICE char* block_memory() { return (char*)emulated_lds(); }
 extern __shared__ cplx dynamic_lds[];
 DEVICE char* block_memory() { return (char*)dynamic_lds; }
 )"},
+    // NVIDIA's compiler would double by an addition, which it cannot fuse.
+    Spelling{Helper::doubling, Dialect::nvidia, R"(
+DEVICE cplx twice_minus(cplx a, cplx b) { return {fma(a.x, real(2), -b.x), fma(a.y, real(2), -b.y)}; }
+)"},
+    Spelling{Helper::doubling, {}, R"(
+DEVICE cplx twice_minus(cplx a, cplx b) { return a * real(2) - b; }
+)"},
+    Spelling{Helper::first_additions, {}, R"(
+// Every butterfly starts with these: a and b become a + b and a - b, or a + w b and a - w b.
+DEVICE void pair_up(cplx& a, cplx& b) {
+    const cplx sum = a + b;
+    b = a - b, a = sum;
+}
+template <class Twiddle> DEVICE void pair_up(cplx& a, cplx& b, const Twiddle& w) {
+    const cplx sum = plus_product(a, b, w);
+    b = twice_minus(a, sum), a = sum;
+}
+)"},
     Spelling{Helper::real_steps, {}, R"(
-// Elements k and n - k of the DFT of n pairs of reals become those of the real DFT.
+// Elements k and n - k of the DFT of n pairs of reals become those of the real DFT. The twiddle
+// comes times -1/2.
 DEVICE void separate(cplx& low, cplx& high, cplx twiddle, bool reflected = false) {
     const cplx even = (low + conjugate(high)) * real(0.5);
-    const cplx odd = conjugate_if(reflected, times_i((low - conjugate(high)) * twiddle) * real(-0.5));
+    const cplx odd = conjugate_if(reflected, times_i((low - conjugate(high)) * twiddle));
     low = even + odd;
     high = conjugate(even - odd);
 }

@@ -7,12 +7,14 @@
 
 namespace solfft {
 
-Complex root(int64_t k, int64_t n, Sign sign) {
+Complex root(int64_t k, int64_t n, Sign sign) { return Complex(long_root(k, n, sign)); }
+
+LongComplex long_root(int64_t k, int64_t n, Sign sign) {
     // Reduce to the nearest quarter turn in integers, so that the angle's error stays relative.
     k %= n;
     const int64_t quarters = (8 * k + n) / (2 * n);
     const long double angle = std::numbers::pi_v<long double> / 2 * (4 * k - quarters * n) / n;
-    Complex result(static_cast<double>(std::cos(angle)), static_cast<double>(std::sin(angle)));
+    LongComplex result(std::cos(angle), std::sin(angle));
     for (int64_t turn = 0; turn < quarters; ++turn)
         result = {-result.imag(), result.real()};
     return sign == Sign::forward ? std::conj(result) : result;

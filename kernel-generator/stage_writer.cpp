@@ -13,8 +13,22 @@
 namespace solfft {
 namespace {
 
-/// Powers below `radix` are written as a multiple of this and a remainder.
-int64_t giant_step(int64_t radix) { return static_cast<int64_t>(std::ceil(std::sqrt(radix))); }
+/// The powers below `count` of a root of unity, each as a giant step and a baby step. A baby step
+/// may go back, since the products of w^(g + b) and w^(g - b) are the same but for their signs.
+struct Powers {
+    int64_t count;
+
+    int64_t giant_step() const {
+        const auto odd = static_cast<int64_t>(std::ceil(std::sqrt(count))) | 1;
+        return std::clamp<int64_t>(count - 1, 1, odd);
+    }
+
+    /// The multiple of the giant step that `j` starts from.
+    int64_t giant(int64_t j) const {
+        const int64_t step = giant_step();
+        return std::min(j + (step - 1) / 2, count - 1) / step * step;
+    }
+};
 
 } // namespace
 
@@ -48,6 +62,12 @@ std::string StageWriter::times(const std::string& a, const std::string& b) {
     return code_.let("cplx", "w", fmt::format("{} * {}", a, b));
 }
 
+/// `value` times the power `j`, which may be negative.
+std::string StageWriter::times(const std::string& value, const Power& power, int64_t j) {
+    if (j == 0) return value;
+    return times(value, j > 0 ? power(j) : fmt::format("conjugate({})", power(-j)));
+}
+
 /// `value` times a root of unity that the source spells out.
 std::string StageWriter::turned(const std::string& value, int64_t exponent, int64_t n, Sign sign) {
     if (exponent == 0) return value;
@@ -55,27 +75,54 @@ std::string StageWriter::turned(const std::string& value, int64_t exponent, int6
     return times(value, fmt::format("cplx{{real({}), real({})}}", turn.real(), turn.imag()));
 }
 
-/// From only the powers 1 and `giant_step`. Chains of products from the first power alone would
+/// From only the first power and the giant step. Chains of products from the first alone would
 /// multiply its error by j, which misses the accuracy bound; these multiply it by about sqrt(j).
-std::string StageWriter::derived_power(int64_t j, int64_t giant_step, const Power& looked_up) {
-    if (j == 1 || j == giant_step) return looked_up(j);
-    int64_t part = j % giant_step;
-    if (j < giant_step) part = j / 2;
-    if (j % giant_step == 0) part = j / giant_step / 2 * giant_step;
-    const std::string larger = derived_power(j - part, giant_step, looked_up);
-    return times(larger, derived_power(part, giant_step, looked_up));
+StageWriter::Power StageWriter::powers_below(int64_t count, Power looked_up) {
+    if (!tuning_.derived_twiddles) return looked_up;
+    return [=, this](int64_t j) {
+        const Powers powers{count};
+        const int64_t step = powers.giant_step();
+        if (j == 1 || j == step) return looked_up(j);
+        int64_t start = powers.giant(j);
+        if (start == 0) start = j - j / 2;
+        if (j % step == 0) start = j - j / step / 2 * step;
+        const Power power = powers_below(count, looked_up);
+        return times(power(start), power, j - start);
+    };
+}
+
+/// Input j is turned by `twiddle(j)`, if there is one.
+void StageWriter::write(const Butterfly& butterfly, std::span<Element* const> inputs,
+                        const Power& twiddle) {
+    unit_.need(Helper::doubling);
+    unit_.need(Helper::first_additions);
+    std::vector<std::string> values;
+    for (int j = 0; j < std::ssize(inputs); ++j) {
+        const std::string& value = values.emplace_back(inputs[j]->value);
+        const int partner = butterfly.partners[j];
+        if (partner >= j) {
+            if (twiddle && j > 0) code_.line("{0} = {0} * {1};", value, twiddle(j));
+        } else if (inputs[j]->is_zero) {
+            code_.line("{} = {};", value, values[partner]);
+        } else {
+            code_.line("pair_up({}, {}{});", values[partner], value,
+                       twiddle ? ", " + twiddle(j) : "");
+        }
+        inputs[j]->is_zero = false;
+    }
+    code_.line("{}({});", butterfly.name, fmt::join(values, ", "));
 }
 
 /// One Stockham step: input j is turned by j times the outputs so far, then comes the butterfly.
 void StageWriter::write(const RadixStep& step, const Site& site) {
     const int64_t radix = schedule_.digits[step.digit].n;
-    const int64_t giant = giant_step(radix);
+    const int64_t giant = Powers{radix}.giant_step();
     int64_t done = 1;
     for (const int digit : step.earlier)
         done *= schedule_.digits[digit].n;
     Roots table{done * radix, step.sign, std::vector<int64_t>(radix - 1), done};
     std::iota(table.steps.begin(), table.steps.end(), 1);
-    if (tuning_.derived_twiddles && giant < radix) table.steps = {1, giant};
+    if (tuning_.derived_twiddles && giant > 1) table.steps = {1, giant};
 
     int64_t spacing = 1;
     for (auto digit = site.sweep.held.begin(); *digit != step.digit; ++digit)
@@ -90,18 +137,11 @@ void StageWriter::write(const RadixStep& step, const Site& site) {
             return lookup(table,
                           phase + (std::ranges::find(table.steps, j) - table.steps.begin()) * done);
         };
-        std::vector<std::string> inputs;
-        for (int64_t j = 0; j < radix; ++j) {
-            Element& element = site.elements[first + j * spacing];
-            if (j > 0 && done > 1)
-                code_.line("{0} = {0} * {1};", element.value,
-                           tuning_.derived_twiddles ? derived_power(j, giant, looked_up)
-                                                    : looked_up(j));
-            element.is_zero = false;
-            inputs.push_back(element.value);
-        }
-        code_.line("{}({});", unit_.butterfly(static_cast<int>(radix), step.sign),
-                   fmt::join(inputs, ", "));
+        std::vector<Element*> inputs(radix);
+        for (int64_t j = 0; j < radix; ++j)
+            inputs[j] = &site.elements[first + j * spacing];
+        write(unit_.butterfly(static_cast<int>(radix), step.sign), inputs,
+              done > 1 ? powers_below(radix, looked_up) : nullptr);
     }
 }
 
@@ -112,18 +152,17 @@ void StageWriter::write(const Mirror& mirror, const Site& site) {
     for (size_t i = 0; i < pairs; ++i) {
         const std::string& low = site.elements[i].value;
         const std::string& high = site.elements[pairs + i].value;
-        site.elements[pairs + i].is_zero = false;
+        site.elements[i].is_zero = site.elements[pairs + i].is_zero = false;
         if (mirror.kind == Mirror::Kind::unfold) {
             code_.line("{} = conjugate({});", high, low);
             continue;
         }
         unit_.need(Helper::real_steps);
         const Sign sign = separates ? Sign::forward : Sign::backward;
+        const Phases table{2 * mirror.n, sign, 0, 1, mirror.n / 2 + 1, separates ? -0.5 : 1};
         // Rounds share a lookup: the whole table would not stay in L1 beside a long row.
         const int64_t step = tuning_.derived_twiddles ? k.start() : 0;
-        const std::string twiddle =
-            turned(lookup(Roots{2 * mirror.n, sign, {1}, mirror.n / 2 + 1}, k - step), step,
-                   2 * mirror.n, sign);
+        const std::string twiddle = turned(lookup(table, k - step), step, table.n, sign);
         // The DFT of the pairs is periodic; and the ends of a real spectrum are real.
         code_.when(Condition().below(k, 1), [&] {
             if (separates)
@@ -176,16 +215,13 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
     const Linear& varying = twiddle.a[walk.dim] != 0 ? twiddle.a : twiddle.b;
     const Linear& fixed = twiddle.a[walk.dim] != 0 ? twiddle.b : twiddle.a;
     const int64_t stride = varying[walk.dim] * walk.step;
-    const int64_t giant = giant_step(walk.count);
     const bool by_rounds = walk.step > 0 && !walk.digit;
 
     for (const Element& element : site.elements) {
         if (element.is_zero) continue;
         const Index b = geometry_.sum(fixed, element, site.state);
-        const Power looked_up = [&](int64_t j) { return large_root(twiddle, b * (j * stride)); };
-        const auto power = [&](int64_t j) {
-            return tuning_.derived_twiddles ? derived_power(j, giant, looked_up) : looked_up(j);
-        };
+        const Power power = powers_below(
+            walk.count, [&](int64_t j) { return large_root(twiddle, b * (j * stride)); });
         // The twiddle of n - k is that of n, over that of k.
         const bool is_image = by_rounds && element.mirrored;
         const Element& walker = is_image ? *(&element - site.elements.size() / 2) : element;
@@ -193,9 +229,9 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
         if (by_rounds)
             j = geometry_.coordinate(walker, walk.dim, site.state).start() / walk.step % walk.count;
         const Index own = geometry_.sum(varying, walker, site.state);
+        const int64_t giant = Powers{walk.count}.giant(j);
         std::string factor = large_root(twiddle, (own - j * stride) * b);
-        if (j >= giant) factor = times(factor, power(j - j % giant));
-        if (j % giant != 0) factor = times(factor, power(j % giant));
+        factor = times(times(factor, power, giant), power, j - giant);
         if (is_image) {
             const Index both = own + geometry_.sum(varying, element, site.state);
             factor = times(large_root(twiddle, both * b), fmt::format("conjugate({})", factor));

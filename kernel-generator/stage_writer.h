@@ -46,12 +46,14 @@ private:
     void write(const Scale& scale, const Site& site);
     void write(const RaderProduct& product, const Site& site);
 
+    void write(const Butterfly& butterfly, std::span<Element* const> inputs, const Power& twiddle);
     void write_derived(const Phases& phases, const Linear& weights, const Site& site);
 
     Walk walk_of(const Twiddle& twiddle, const Site& site) const;
     std::string times(const std::string& a, const std::string& b);
+    std::string times(const std::string& value, const Power& power, int64_t j);
     std::string turned(const std::string& value, int64_t exponent, int64_t n, Sign sign);
-    std::string derived_power(int64_t j, int64_t giant_step, const Power& looked_up);
+    Power powers_below(int64_t count, Power looked_up);
     std::string large_root(const Twiddle& twiddle, const Index& exponent);
 
     const Schedule& schedule_;

@@ -1,6 +1,5 @@
 #include "kernel-generator/unit.h"
 
-#include "kernel-generator/butterfly.h"
 #include "kernel-generator/prelude.h"
 #include "support/arithmetic.h"
 
@@ -10,15 +9,17 @@
 
 namespace solfft {
 
-std::string Unit::butterfly(int radix, Sign sign) {
-    std::string name = fmt::format("{}{}", sign == Sign::forward ? "forward" : "backward", radix);
-    if (butterfly_names_.insert(name).second) {
-        // Not in one statement: the smaller butterflies are appended while this one is derived.
-        const std::string definition = derive_butterfly(
-            name, radix, sign, [&](int smaller) { return butterfly(smaller, sign); });
-        butterflies_ += definition;
-    }
-    return name;
+const Butterfly& Unit::butterfly(int radix, Sign sign) {
+    const auto [place, is_new] = butterflies_.try_emplace({radix, sign});
+    if (is_new) place->second = derive_butterfly(radix, sign);
+    return place->second;
+}
+
+std::string Unit::butterflies() const {
+    std::string text;
+    for (const auto& [kind, butterfly] : butterflies_)
+        text += butterfly.definition;
+    return text;
 }
 
 std::string Unit::table(const Series& series) {
@@ -40,7 +41,7 @@ std::string Unit::definitions() const {
     std::string text = std::string(arguments_prelude()) + arithmetic_prelude(arithmetic_);
     for (const Helper helper : helpers_)
         text += helper_prelude(helper, dialect_);
-    return text + butterflies_;
+    return text + butterflies();
 }
 
 } // namespace solfft

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "kernel-generator/butterfly.h"
 #include "kernel-generator/tables.h"
 #include "kernel-generator/target.h"
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -21,6 +23,8 @@ enum class Helper {
     opaque_truth,
     lookup,
     lds,
+    doubling,
+    first_additions,
     real_steps,
     signals,
     cluster,
@@ -36,14 +40,13 @@ public:
 
     void need(Helper helper) { helpers_.insert(helper); }
 
-    /// The name of a function that transforms its `radix` arguments in place.
-    std::string butterfly(int radix, Sign sign);
+    const Butterfly& butterfly(int radix, Sign sign);
 
     /// An expression that points to the series' first entry.
     std::string table(const Series& series);
 
     const std::vector<Table>& tables() const { return tables_; }
-    const std::string& butterflies() const { return butterflies_; }
+    std::string butterflies() const;
 
     /// All that must stand above the passes.
     std::string definitions() const;
@@ -52,8 +55,7 @@ private:
     Precision arithmetic_;
     Dialect dialect_;
     std::set<Helper> helpers_;
-    std::set<std::string> butterfly_names_;
-    std::string butterflies_;
+    std::map<std::pair<int, Sign>, Butterfly> butterflies_;
     std::vector<Table> tables_;
 };
 

@@ -101,6 +101,8 @@ DEVICE cplx operator*(cplx a, real b) { return a.v * b; }
 DEVICE Turned operator*(Turned a, real b) { return {a.swapped, a.factor * b}; }
 DEVICE cplx operator*(cplx a, cplx b) { return multiply_alternating(a.v, both_x(b.v), swapped(a.v) * both_y(b.v)); }
 DEVICE cplx operator*(cplx a, const Entry& b) { return multiply_alternating(a.v, spread(b.x, b.x), swapped(a.v) * b.y); }
+DEVICE cplx plus_product(cplx c, cplx a, cplx b) { return multiply_alternating(a.v, both_x(b.v), multiply_alternating(swapped(a.v), both_y(b.v), c.v)); }
+DEVICE cplx plus_product(cplx c, cplx a, const Entry& b) { return multiply_alternating(a.v, spread(b.x, b.x), multiply_alternating(swapped(a.v), spread(b.y, b.y), c.v)); }
 DEVICE Turned times_i(cplx a) { return {swapped(a.v), spread(-1, 1)}; }
 DEVICE cplx conjugate(cplx a) { return a.v * spread(1, -1); }
 DEVICE cplx conjugate_if(bool flip, cplx a) { return flip ? conjugate(a) : a; }
@@ -202,8 +204,10 @@ std::string vector_prelude(Precision arithmetic, int lanes, std::span<const Prec
          {std::pair{Precision::f16, Helper::half}, {Precision::bf16, Helper::bfloat16}})
         if (std::ranges::count(stored, precision) > 0)
             text += helper_prelude(helper, Dialect::vector);
-    return fmt::format("{}{}{}{}", text, access_text, transpose(lanes),
-                       helper_prelude(Helper::real_steps, Dialect::vector));
+    text += std::string(access_text) + transpose(lanes);
+    for (const Helper helper : {Helper::doubling, Helper::first_additions, Helper::real_steps})
+        text += helper_prelude(helper, Dialect::vector);
+    return text;
 }
 
 } // namespace solfft

@@ -91,7 +91,8 @@ double transform_cycles(std::span<const int> factors, const Target& target) {
     double cycles = 0;
     for (const int& radix : factors) {
         // Interleaved parts halve the count, and each rotation adds a shuffle.
-        const double arithmetic = 0.56 * butterfly_instructions(radix) / radix;
+        const auto [instructions, rotations] = butterfly_cost(radix);
+        const double arithmetic = 0.56 * (instructions + 2 * rotations) / radix;
         const double twiddles = &radix == factors.data() ? 0 : 3.0 * (radix - 1) / radix;
         const double live = radix * (largest_prime_factor(radix) > 7 ? 1.3 : 1) + 5;
         cycles += sweep_vector + instruction * (arithmetic + twiddles) +

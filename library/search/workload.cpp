@@ -13,20 +13,22 @@ namespace solfft {
 namespace {
 
 constexpr double complex_product = 4; ///< instructions
+/// Twiddles are derived in pairs, and a butterfly fuses half of them with its first additions.
+constexpr double shared_product = 3.2;
 constexpr double usual_conflicts = 1.3;
 
 int cached_butterfly_instructions(int64_t radix) {
     static const auto counts = [] {
         std::array<int, 129> all{};
         for (int r = 1; r < std::ssize(all); ++r)
-            all[r] = butterfly_instructions(r);
+            all[r] = butterfly_cost(r).instructions;
         return all;
     }();
     return counts.at(radix);
 }
 
-void add_operation(SweepLoad& load, const Operation& operation, const Schedule& schedule,
-                   const Tuning& tuning) {
+void add_operation(SweepLoad& load, const Operation& operation, const Sweep& sweep,
+                   const Schedule& schedule, const Tuning& tuning) {
     const auto points = static_cast<double>(load.points);
     if (const auto* step = std::get_if<RadixStep>(&operation.work)) {
         const int64_t radix = schedule.digits[step->digit].n;
@@ -35,7 +37,7 @@ void add_operation(SweepLoad& load, const Operation& operation, const Schedule& 
         if (step->earlier.empty()) return;
         const auto twiddles = static_cast<double>(radix - 1);
         const double looked_up = tuning.derived_twiddles ? std::min(2.0, twiddles) : twiddles;
-        load.arithmetic += complex_product * (butterflies * twiddles + twiddles - looked_up);
+        load.arithmetic += shared_product * (butterflies * twiddles + twiddles - looked_up);
         load.lookups += looked_up;
         return;
     }
@@ -50,8 +52,9 @@ void add_operation(SweepLoad& load, const Operation& operation, const Schedule& 
                    [&](const Twiddle& twiddle) {
                        if (twiddle.n <= 256) return add(points, points / 2);
                        // A real step's rounds share their lookups.
-                       if (load.points == 2 && tuning.derived_twiddles) return add(2 * points, 2);
-                       add(2.5 * points + 3, twiddle.n <= 65536 ? 12 : 18);
+                       if (twiddles_a_real_step(sweep) && tuning.derived_twiddles)
+                           return add(2 * points, 2);
+                       add(2.2 * points + 3, twiddle.n <= 65536 ? 12 : 18);
                        load.indexing += 20;
                    },
                    [&](const Multiply&) { add(points, points); },
@@ -195,7 +198,7 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
                 load.indexing += counter.digit ? 3 : 6;
         }
         for (const Operation& operation : sweep.operations) {
-            add_operation(load, operation, schedule, tuning);
+            add_operation(load, operation, sweep, schedule, tuning);
             if (const auto* filter = stage_if<Filter>(operation))
                 add_filter(workload, *filter, schedule, sweep, operation.before);
             if (const auto* multiply = stage_if<Multiply>(operation);

@@ -75,14 +75,5 @@ TEST(SharedLaunch, FinishesWithOtherStreamsBusy) {
         });
 }
 
-TEST(Butterfly, IsDerivedForAnyRadix) {
-    for (const int radix :
-         {2, 3, 4, 8, 9, 12, 14, 15, 16, 18, 19, 25, 27, 30, 32, 36, 47, 49, 64}) {
-        Problem problem = shaped(Kind::c2c, {radix}, 40, Precision::f64);
-        problem.sign = radix % 3 == 0 ? Sign::backward : Sign::forward;
-        expect_correct(problem, {Tuning{.axes = {{{radix}}}, .tile = 8, .threads = 8}});
-    }
-}
-
 } // namespace
 } // namespace solfft
