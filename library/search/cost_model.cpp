@@ -47,15 +47,28 @@ double touched_bytes(const Traffic& traffic, int wavefront) {
     return traffic.bytes * wave_overfetch(traffic, wavefront, line_bytes);
 }
 
+/// A cluster asks for its tiles as one run.
+Traffic prefetched(Traffic load) {
+    load.run = load.wave_run = load.wave_pitch = load.bytes;
+    load.alignment = line_bytes;
+    load.pages = 1;
+    return load;
+}
+
+/// The points that a thread has in registers while it waits to send them.
+int64_t held_points(const Workload& workload, int threads) {
+    if (workload.sent.bytes == 0 || workload.lds_bytes == 0) return 0;
+    const SweepLoad& last = workload.sweeps.back();
+    return ceil_div(last.items, threads) * last.points;
+}
+
 /// Fewer than elsewhere, since a cluster needs several blocks on a unit to hide its barriers.
 /// A pass that sends holds its whole tile in registers, unless that comes straight from memory.
 /// A twiddle beside that tile takes more.
 int64_t least_registers(const Workload& workload, int threads) {
     if (workload.cluster == 1) return workload.registers;
     int64_t points = std::ranges::max(workload.sweeps, {}, &SweepLoad::points).points;
-    if (const SweepLoad& last = workload.sweeps.back();
-        workload.sent.bytes > 0 && workload.lds_bytes > 0)
-        points = std::max(points, ceil_div(last.items, threads) * last.points);
+    points = std::max(points, held_points(workload, threads));
     points += workload.sweeps.back().multiplies ? 14 : 8;
     return round_up(std::max<int64_t>(points, 20) * workload.point_bytes / 4, 8);
 }
@@ -114,18 +127,19 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
                            1;
     const double lines = overfetch(traffic.run, traffic.alignment, line_bytes) -
                          overfetch(traffic.run, traffic.run, line_bytes);
-    const double waste = (1 - cached) * of_memory +
-                         sectors * (is_store ? c.split_sector_store : c.split_sector_load) +
-                         lines * (is_store ? c.split_line_store : c.split_line_load);
+    double waste = (1 - cached) * of_memory +
+                   sectors * (is_store ? c.split_sector_store : c.split_sector_load) +
+                   lines * (is_store ? c.split_line_store : c.split_line_load);
+    if (is_store)
+        waste += c.torn_sector * (overfetch(traffic.run, traffic.alignment, sector_bytes) - 1) +
+                 c.cached_sector * cached * sectors;
     return traffic.bytes * (1 + waste) / bytes_per_cycle() *
            (1 - cached + cached / c.cache_speedup);
 }
 
 void CostModel::add_memory(const Workload& work, const Setting& setting, Demand& demand) const {
     const CostConstants& c = constants_;
-    // A cluster prefetches its tiles as one run.
-    const double load =
-        work.cluster > 1 ? work.load.bytes / bytes_per_cycle() : memory_cycles(work.load, false);
+    const double load = memory_cycles(work.cluster > 1 ? prefetched(work.load) : work.load, false);
     const double store = memory_cycles(work.store, true);
     demand.memory += work.fill * (1 + c.crowded_l1 * crowding(work, setting.scarcity)) *
                      (setting.load_share * load + setting.store_share * store);
@@ -169,12 +183,17 @@ void CostModel::add_exchange(const LaunchedLoad& pass, double registers, Demand&
     demand.serial *= 1 + c.cluster_spill * std::max(0.0, work.registers / registers - 1);
     if (work.sent.bytes == 0) return;
     const double touched = touched_bytes(work.sent, target_.wavefront);
-    const double held = static_cast<double>(least_registers(work, pass.threads)) / registers;
     demand.issue +=
         c.exchange_issue * static_cast<double>(ceil_div(pass.threads, target_.wavefront));
     demand.lds += c.sent_line * touched / line_bytes;
     if (work.receives) demand.issue *= 1 + c.relay_issue;
-    demand.serial *= 1 + c.held_spill * std::pow(held, 4);
+
+    // Beside what it holds, a thread needs room for its addresses and a third of a step's twiddles.
+    const SweepLoad& last = work.sweeps.back();
+    const auto held = static_cast<double>(held_points(work, pass.threads));
+    const double twiddles = last.lookups > 0 ? static_cast<double>(last.points) / 3 : 0;
+    const double needed = (held + twiddles + 10) * static_cast<double>(work.point_bytes) / 4;
+    demand.serial *= 1 + c.held_spill * std::pow(std::max(0.0, 1.1 - registers / needed), 2);
 }
 
 CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& setting) const {

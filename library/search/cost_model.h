@@ -17,7 +17,9 @@ struct CostConstants {
     double short_load = 15.8; ///< bytes that each run costs beyond its own
     double short_store = 5.66;
     double split_sector_load = 0.388; ///< the cost of a 32-byte sector that is used only in part
-    double split_sector_store = 1.07;
+    double split_sector_store = 0.8;
+    double torn_sector = 1;     ///< more for a store, if another block has the rest of the sector
+    double cached_sector = 2.5; ///< and if the data stays in L2
     double split_line_load = 0.0909; ///< and of a cache line that two blocks share
     double split_line_store = 0.293;
     double page_spread = 0.0378;
@@ -34,8 +36,8 @@ struct CostConstants {
     double round_latency = 58.7;
     double thread_instruction = 1.46;
     double serial_overlap = 0.453;
-    double tight_registers = 0.179; ///< the loss where a thread has none to spare
-    double long_code = 0.0752;      ///< the loss at 4096 instructions, which overflow their cache
+    double tight_registers = 0.25; ///< the loss where a thread has none to spare
+    double long_code = 0.1;        ///< the loss at 4096 instructions, which overflow their cache
     double block_start = 9.45;
     double tail = 0.381;
     double sharpness = 3.39;    ///< of the maximum that joins the limits; lower means less overlap
@@ -50,7 +52,7 @@ struct CostConstants {
     double leader_wait = 5150;      ///< more for a block of the first pass, whose data is not in L2
     double window_traffic = 0.0699; ///< of a load function's own array, which comes from L2
     double window_latency = 0.00621; ///< for each of its bytes
-    double window_wait = 272;        ///< for loads that are held back for want of registers
+    double window_wait = 1200;       ///< for loads that are held back for want of registers
     double window_round = 452;       ///< for each round of its calls
     double conflict = 0.636;         ///< the share of the counted bank conflicts that costs time
     double sent_line = 3.01;         ///< for each row of LDS that a wavefront sends to
@@ -61,7 +63,7 @@ struct CostConstants {
     double cluster_idle = 0.0648;    ///< a unit's idle time, by a cluster's blocks over its own
     double cluster_piece = 5.19;     ///< for each run that a wavefront sends or stores
     double cluster_spill = 0.447;    ///< the loss where a butterfly is short of registers
-    double held_spill = 0.0721;      ///< and where the tile that is to be sent fills them
+    double held_spill = 4;           ///< and where the tile that is to be sent fills them
     double relay_issue = 0.956;      ///< the rise in issue where a pass both receives and sends
 };
 

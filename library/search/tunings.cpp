@@ -22,8 +22,10 @@ bool gathers(const Task& task) {
 
 std::vector<int> radix_caps(const Task& task, Effort effort) {
     const bool wide = task.arithmetic() == Precision::f64;
-    if (effort == Effort::glance) return wide ? std::vector{16} : std::vector{20, 32};
-    if (effort == Effort::plan) return wide ? std::vector{10, 16, 21} : std::vector{10, 16, 21, 32};
+    const int largest = task.axes.size() == 1 ? 35 : 32; // 35 often spares a long axis a step
+    if (effort == Effort::glance) return wide ? std::vector{16} : std::vector{20, largest};
+    if (effort == Effort::plan)
+        return wide ? std::vector{10, 16, 21} : std::vector{10, 16, 21, largest};
     return wide ? std::vector{6, 8, 10, 12, 16, 21, 28}
                 : std::vector{8, 10, 12, 16, 21, 28, 32, 42};
 }
@@ -106,13 +108,9 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
     const int64_t to_fill_units = std::max<int64_t>(1, loops / (int64_t{2} * target.units));
     const int64_t wanted = std::max((40 << 10) / bytes, columns > 1 ? 256 / point_bytes : 1);
     const int64_t most = std::max<int64_t>(1, std::min({loops, target.max_lds / bytes, wanted}));
-    int64_t least =
+    const int64_t least =
         std::min({most, std::max(ceil_div(4 << 10, bytes), columns > 1 ? 32 / point_bytes : 1),
                   std::max<int64_t>(to_fill_units, columns > 1 ? 2 : 1)});
-    // A DCT's spectrum is stored as reals, and runs shorter than a sector are very slow.
-    if (const int64_t sector = 64 / point_bytes;
-        pass.outermost && pass.store.fold && is_real_array(pass.store) && sector <= most)
-        least = std::max(least, sector);
 
     std::set<int64_t> widths;
     for (int64_t power = 1; power <= most; power *= 2) {

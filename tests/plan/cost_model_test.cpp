@@ -1,6 +1,7 @@
 #include "device/device.h"
 #include "kernel-generator/occupancy.h"
 #include "search/cost_model.h"
+#include "solution_map/token.h"
 
 #include <gtest/gtest.h>
 
@@ -70,6 +71,29 @@ TEST(CostModel, RunsCostMoreIfWavefrontsStraddleThem) {
     EXPECT_DOUBLE_EQ(us_with(32 * 8), us_with(64 * 8));
     EXPECT_DOUBLE_EQ(us_with(32 * 8), us_with(16 * 8));
     EXPECT_GT(us_with(30 * 8), 1.05 * us_with(16 * 8));
+}
+
+TEST(CostModel, ASenderThatIsShortOfRegistersCostsMore) {
+    const Target h100 = target_for_arch("sm_90");
+    const Problem problem = canonical(problem_from_token("70560_sp_op_complex", 475));
+    const auto us_with = [&](const Tuning& sender) {
+        Tuning receiver = sender;
+        receiver.axes = {{{12, 15}}};
+        receiver.tile = 68;
+        const Cut cut{
+            .split_axis = 0, .split_length = 392, .late_twiddle = true, .in_cluster = true};
+        const Chain chain = make_chain(problem, {cut, {{sender}, {receiver}}});
+        return expected_us(load_of(problem, chain, h100), h100);
+    };
+    // 28 points and their twiddles spill from 72 registers, and not from 128.
+    Tuning sender{.axes = {{{14, 28}}},
+                  .tile = 32,
+                  .threads = 448,
+                  .derived_twiddles = true,
+                  .resident_blocks = 2};
+    const double tight = us_with(sender);
+    sender.threads = 256;
+    EXPECT_GT(tight, us_with(sender));
 }
 
 } // namespace
