@@ -161,14 +161,15 @@ void CostModel::add_waits(const LaunchedLoad& pass, const Setting& setting, Dema
     const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
     const auto waits = static_cast<double>(ceil_div(rounds, rounds_at_once));
     demand.serial += work.receives ? c.exchange_wait : c.first_wait;
-    // Timings show no later waits where passes share a launch.
-    if (!work.shares_launch()) demand.serial += c.later_wait * (waits - 1);
+    // Timings show no later waits in a cluster, nor in a shared launch without a window.
+    if (work.cluster == 1 && (work.group_bytes == 0 || window.bytes > 0))
+        demand.serial += c.later_wait * (waits - 1);
     if (window.bytes == 0) return;
 
     const double fetched =
         touched_bytes(window, target_.wavefront) * std::min(1.0, work.window_bytes / window_in_l1);
-    const double filled =
-        (work.load.bytes + window.bytes) / 4 * rounds_at_once / (first.items * registers);
+    const double filled = std::min(1.0, (work.load.bytes + window.bytes) / 4 * rounds_at_once /
+                                            (first.items * registers));
     demand.memory += work.fill * c.window_traffic * fetched / bytes_per_cycle();
     demand.serial +=
         c.window_latency * fetched * setting.scarcity + waits * c.window_wait * std::pow(filled, 4);

@@ -52,7 +52,7 @@ struct CostConstants {
     double leader_wait = 5150;      ///< more for a block of the first pass, whose data is not in L2
     double window_traffic = 0.0699; ///< of a load function's own array, which comes from L2
     double window_latency = 0.00621; ///< for each of its bytes
-    double window_wait = 1200;       ///< for loads that are held back for want of registers
+    double window_wait = 600;        ///< for loads that are held back for want of registers
     double window_round = 452;       ///< for each round of its calls
     double conflict = 0.636;         ///< the share of the counted bank conflicts that costs time
     double sent_line = 3.01;         ///< for each row of LDS that a wavefront sends to

@@ -45,8 +45,6 @@ struct Workload {
     double group_bytes = 0; ///< stored for each step of the outermost dimension, if there is one
     int64_t point_bytes = 0;
     int registers = 0; ///< that a thread needs so as not to spill
-
-    bool shares_launch() const { return cluster > 1 || group_bytes > 0; }
 };
 
 /// With a guess at the padding of LDS and its bank conflicts.
