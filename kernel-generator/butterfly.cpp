@@ -87,8 +87,7 @@ private:
         return sum_from_largest({term * w.real(), term * LongComplex(0, w.imag())});
     }
 
-    /// Inputs j and p - j have the same cosines and opposite sines, and so have outputs k and p -
-    /// k.
+    /// Inputs j and p - j have the same cosines and opposite sines, as have outputs k and p - k.
     Terms odd_prime(const Terms& x) {
         const auto prime = static_cast<int>(x.size());
         Terms sums{x[0]};

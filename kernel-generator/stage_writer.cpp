@@ -77,18 +77,15 @@ std::string StageWriter::turned(const std::string& value, int64_t exponent, int6
 
 /// From only the first power and the giant step. Chains of products from the first alone would
 /// multiply its error by j, which misses the accuracy bound; these multiply it by about sqrt(j).
-StageWriter::Power StageWriter::powers_below(int64_t count, Power looked_up) {
-    if (!tuning_.derived_twiddles) return looked_up;
-    return [=, this](int64_t j) {
-        const Powers powers{count};
-        const int64_t step = powers.giant_step();
-        if (j == 1 || j == step) return looked_up(j);
-        int64_t start = powers.giant(j);
-        if (start == 0) start = j - j / 2;
-        if (j % step == 0) start = j - j / step / 2 * step;
-        const Power power = powers_below(count, looked_up);
-        return times(power(start), power, j - start);
-    };
+std::string StageWriter::power_below(int64_t count, int64_t j, const Power& looked_up) {
+    const Powers powers{count};
+    const int64_t step = powers.giant_step();
+    if (!tuning_.derived_twiddles || j == 1 || j == step) return looked_up(j);
+    int64_t start = powers.giant(j);
+    if (start == 0) start = j - j / 2;
+    if (j % step == 0) start = j - j / step / 2 * step;
+    const Power power = [&](int64_t part) { return power_below(count, part, looked_up); };
+    return times(power(start), power, j - start);
 }
 
 /// Input j is turned by `twiddle(j)`, if there is one.
@@ -137,11 +134,12 @@ void StageWriter::write(const RadixStep& step, const Site& site) {
             return lookup(table,
                           phase + (std::ranges::find(table.steps, j) - table.steps.begin()) * done);
         };
+        const Power twiddle = [&](int64_t j) { return power_below(radix, j, looked_up); };
         std::vector<Element*> inputs(radix);
         for (int64_t j = 0; j < radix; ++j)
             inputs[j] = &site.elements[first + j * spacing];
         write(unit_.butterfly(static_cast<int>(radix), step.sign), inputs,
-              done > 1 ? powers_below(radix, looked_up) : nullptr);
+              done > 1 ? twiddle : nullptr);
     }
 }
 
@@ -220,8 +218,8 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
     for (const Element& element : site.elements) {
         if (element.is_zero) continue;
         const Index b = geometry_.sum(fixed, element, site.state);
-        const Power power = powers_below(
-            walk.count, [&](int64_t j) { return large_root(twiddle, b * (j * stride)); });
+        const Power looked_up = [&](int64_t j) { return large_root(twiddle, b * (j * stride)); };
+        const Power power = [&](int64_t j) { return power_below(walk.count, j, looked_up); };
         // The twiddle of n - k is that of n, over that of k.
         const bool is_image = by_rounds && element.mirrored;
         const Element& walker = is_image ? *(&element - site.elements.size() / 2) : element;

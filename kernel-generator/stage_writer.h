@@ -53,7 +53,7 @@ private:
     std::string times(const std::string& a, const std::string& b);
     std::string times(const std::string& value, const Power& power, int64_t j);
     std::string turned(const std::string& value, int64_t exponent, int64_t n, Sign sign);
-    Power powers_below(int64_t count, Power looked_up);
+    std::string power_below(int64_t count, int64_t j, const Power& looked_up);
     std::string large_root(const Twiddle& twiddle, const Index& exponent);
 
     const Schedule& schedule_;
