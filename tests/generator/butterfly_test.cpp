@@ -7,15 +7,22 @@ namespace {
 
 constexpr std::array radices{2, 3, 4, 8, 9, 12, 14, 15, 16, 18, 19, 25, 27, 30, 32, 36, 47, 49, 64};
 
+Problem problem_for(int radix, int64_t n, int64_t batch) {
+    Problem problem = shaped(Kind::c2c, {n}, batch, Precision::f64);
+    problem.sign = radix % 3 == 0 ? Sign::backward : Sign::forward;
+    return problem;
+}
+
+TEST(Butterfly, IsDerivedForAnyRadix) {
+    for (const int radix : radices)
+        expect_correct(problem_for(radix, radix, 40), pass({{{radix}}}, 8, 8));
+}
+
 /// The second step has the radix, and so has twiddles.
 TEST(Butterfly, IsDerivedForAnyRadixWithItsTwiddles) {
-    for (const int radix : radices) {
-        Problem problem = shaped(Kind::c2c, {int64_t{3} * radix}, 12, Precision::f64);
-        problem.sign = radix % 3 == 0 ? Sign::backward : Sign::forward;
-        expect_correct(
-            problem,
-            {Tuning{.axes = {{{3, radix}}}, .tile = 8, .threads = 64, .derived_twiddles = true}});
-    }
+    for (const int radix : radices)
+        expect_correct(problem_for(radix, int64_t{3} * radix, 12),
+                       pass({{{3, radix}}}, 8, 64, {.derived_twiddles = true}));
 }
 
 TEST(Butterfly, HasTheInstructionsThatItIsCostedAt) {

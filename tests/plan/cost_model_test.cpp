@@ -76,14 +76,14 @@ TEST(CostModel, RunsCostMoreIfWavefrontsStraddleThem) {
 TEST(CostModel, ASenderThatIsShortOfRegistersCostsMore) {
     const Target h100 = target_for_arch("sm_90");
     const Problem problem = canonical(problem_from_token("70560_sp_op_complex", 475));
-    const auto us_with = [&](const Tuning& sender) {
+    const auto us_with = [&](const Tuning& sender, const CostConstants& constants = {}) {
         Tuning receiver = sender;
         receiver.axes = {{{12, 15}}};
         receiver.tile = 68;
         const Cut cut{
             .split_axis = 0, .split_length = 392, .late_twiddle = true, .in_cluster = true};
         const Chain chain = make_chain(problem, {cut, {{sender}, {receiver}}});
-        return expected_us(load_of(problem, chain, h100), h100);
+        return expected_us(load_of(problem, chain, h100), h100, constants);
     };
     // 28 points and their twiddles spill from 72 registers, and not from 128.
     Tuning sender{.axes = {{{14, 28}}},
@@ -92,6 +92,10 @@ TEST(CostModel, ASenderThatIsShortOfRegistersCostsMore) {
                   .derived_twiddles = true,
                   .resident_blocks = 2};
     const double tight = us_with(sender);
+    EXPECT_GT(tight, us_with(sender, {.held_spill = 0}));
+    Tuning roomy = sender;
+    roomy.resident_blocks = 1;
+    EXPECT_DOUBLE_EQ(us_with(roomy), us_with(roomy, {.held_spill = 0}));
     sender.threads = 256;
     EXPECT_GT(tight, us_with(sender));
 }
