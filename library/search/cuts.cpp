@@ -34,7 +34,6 @@ bool gains_from_cluster(const Task& task, const Target& target) {
 
 /// The fewest radix steps that the parts need. None if a cluster cannot run them.
 std::optional<int64_t> steps_in_cluster(const Task& task, const Cut& cut) {
-    const int largest_radix = task.arithmetic() == Precision::f64 ? 16 : 32;
     int64_t steps = 0;
     for (const Task& part : apply_rule(task, cut)) {
         for (const Port* port : {&part.in.port, &part.out.port})
@@ -42,7 +41,7 @@ std::optional<int64_t> steps_in_cluster(const Task& task, const Cut& cut) {
         for (size_t position = 0; position < part.axes.size(); ++position) {
             const int64_t n = transformed_length(part, position);
             if (n == 1) return std::nullopt;
-            steps += std::ssize(balanced_factors(n, largest_radix));
+            steps += std::ssize(balanced_factors(n, largest_usual_radix(part)));
         }
     }
     return steps;
@@ -60,6 +59,11 @@ int64_t transform_bytes(const Task& task) {
 
 int64_t batch_bytes(const Task& task) {
     return product(task.complex_lengths()) * 2 * scalar_bytes(task.arithmetic());
+}
+
+int largest_usual_radix(const Task& task) {
+    if (task.arithmetic() == Precision::f64) return 16;
+    return task.axes.size() == 1 ? 35 : 32; // 35 often spares a long axis a step
 }
 
 bool starts_with_rows(const Task& task) {

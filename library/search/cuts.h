@@ -31,6 +31,9 @@ int64_t transform_bytes(const Task& task);
 /// Of all its transforms, on the complex side.
 int64_t batch_bytes(const Task& task);
 
+/// The most points that a thread can hold in a radix step, and still leave room for other blocks.
+int largest_usual_radix(const Task& task);
+
 /// Whether the task's fastest axis is the fastest dimension of its input.
 bool starts_with_rows(const Task& task);
 

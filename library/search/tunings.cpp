@@ -22,8 +22,8 @@ bool gathers(const Task& task) {
 
 std::vector<int> radix_caps(const Task& task, Effort effort) {
     const bool wide = task.arithmetic() == Precision::f64;
-    const int largest = task.axes.size() == 1 ? 35 : 32; // 35 often spares a long axis a step
-    if (effort == Effort::glance) return wide ? std::vector{16} : std::vector{20, largest};
+    const int largest = largest_usual_radix(task);
+    if (effort == Effort::glance) return wide ? std::vector{largest} : std::vector{20, largest};
     if (effort == Effort::plan)
         return wide ? std::vector{10, 16, 21} : std::vector{10, 16, 21, largest};
     return wide ? std::vector{6, 8, 10, 12, 16, 21, 28}
