@@ -46,6 +46,11 @@ int64_t most_points(const Schedule& schedule) {
     return most;
 }
 
+/// The compiler cannot see through LDS that half of a butterfly is zero, or is never used.
+std::string real_part_if(bool is_real, const std::string& value) {
+    return is_real ? fmt::format("real_part({})", value) : value;
+}
+
 /// Gives each element a place in the array x, and returns their number.
 int name_registers(std::span<Round> rounds) {
     int count = 0;
@@ -233,7 +238,8 @@ private:
                     if (!exists.always()) code_.line("{}{} = {{}};", element.value, part);
                     if (element.is_zero) continue;
                     const std::string place = lds_place(sweep, element, sweep.before);
-                    code_.line("{}{}{} = {};", code_.prefix(exists), element.value, part, place);
+                    code_.line("{}{}{} = {};", code_.prefix(exists), element.value, part,
+                               real_part_if(sweep.takes_reals && part.empty(), place));
                 }
             });
     }
@@ -265,7 +271,8 @@ private:
             const Condition exists = geometry_.exists(element, sweep, sweep.after);
             if (exists.never()) continue;
             const std::string place = lds_place(sweep, element, sweep.after);
-            code_.line("{}{} = {}{};", code_.prefix(exists), place, element.value, part);
+            code_.line("{}{} = {}{};", code_.prefix(exists), place,
+                       real_part_if(sweep.gives_reals && part.empty(), element.value), part);
         }
     }
 

@@ -197,6 +197,15 @@ void mark_live_rows(const Port& port, const std::vector<Digit>& digits, auto&& s
     }
 }
 
+/// Values are as real as a port's array, from that end up to the first sweep that works on them.
+void mark_reals(const Port& port, bool Sweep::* flag, auto&& sweeps) {
+    if (port.imaginary != Imaginary::absent) return;
+    for (Sweep& sweep : sweeps) {
+        sweep.*flag = true;
+        if (!sweep.operations.empty()) break;
+    }
+}
+
 } // namespace
 
 std::vector<int> dims_by_stride(const Pass& pass, const Port& port) {
@@ -235,6 +244,8 @@ Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
     order_lds(pass, schedule);
     mark_live_rows(pass.load, schedule.digits, schedule.sweeps);
     mark_live_rows(pass.store, schedule.digits, std::views::reverse(schedule.sweeps));
+    mark_reals(pass.load, &Sweep::takes_reals, schedule.sweeps);
+    mark_reals(pass.store, &Sweep::gives_reals, std::views::reverse(schedule.sweeps));
 
     schedule.block_order = dims_by_stride(pass, pass.load);
     std::ranges::stable_partition(schedule.block_order,

@@ -78,6 +78,8 @@ struct Sweep {
     std::vector<Lane> lanes;      ///< the fastest first
     /// Ranges of axes that it works across. Rows outside one are still zero, or no longer wanted.
     std::vector<Window> live;
+    bool takes_reals = false; ///< imaginary parts are still zero
+    bool gives_reals = false; ///< they are no longer wanted
     int64_t rounds() const { return rounds_of(lanes); }
 };
 

@@ -33,7 +33,9 @@ void add_operation(SweepLoad& load, const Operation& operation, const Sweep& swe
     if (const auto* step = std::get_if<RadixStep>(&operation.work)) {
         const int64_t radix = schedule.digits[step->digit].n;
         const double butterflies = points / static_cast<double>(radix);
-        load.arithmetic += butterflies * cached_butterfly_instructions(radix);
+        // A prime's butterfly keeps real and imaginary parts apart until its last additions.
+        const bool is_half = (sweep.takes_reals || sweep.gives_reals) && is_prime(sweep.points);
+        load.arithmetic += butterflies * cached_butterfly_instructions(radix) / (is_half ? 2 : 1);
         if (step->earlier.empty()) return;
         const auto twiddles = static_cast<double>(radix - 1);
         const double looked_up = tuning.derived_twiddles ? std::min(2.0, twiddles) : twiddles;

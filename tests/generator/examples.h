@@ -71,6 +71,8 @@ inline std::vector<Example> examples() {
         {"rows", shaped(c2c, {100}, 7, Precision::f64), pass({{{5, 4, 5}, 25}}, 3, 75)},
         {"staged", shaped(c2c, {17}, 70),
          pass({{{17}}}, 32, 32, {.direct_load = false, .direct_store = false})},
+        {"staged_hermitian", shaped(c2r, {17}, 70),
+         pass({{{17}}}, 32, 32, {.direct_store = false})},
         {"half_lds", shaped(c2c, {210}, 5), pass({{{7, 6, 5}, 14}}, 2, 28, {.half_lds = true})},
         {"post", shaped(r2c, {60}, 9), pass({{{6, 5}}}, 4, 32)},
         {"pre", shaped(c2r, {48}, 9), pass({{{4, 6}}}, 4, 32)},

@@ -49,6 +49,20 @@ TEST(Source, StagingAddsASweepAtEachEnd) {
     EXPECT_EQ(barriers(column_kernel({.direct_load = false, .direct_store = false})), 3);
 }
 
+TEST(Source, RealsThatAreStagedStayRealForTheCompiler) {
+    const auto kernel = [](Kind kind) {
+        const Tuning tuning{.axes = {{{7, 5}}},
+                            .tile = 4,
+                            .threads = 32,
+                            .direct_load = false,
+                            .direct_store = false};
+        return build_plan(shaped(kind, {35}, 8), {tuning}, amd).launches[0].kernel;
+    };
+    EXPECT_EQ(occurrences(kernel(Kind::r2c), "real_part(lds["), 7);
+    EXPECT_EQ(occurrences(kernel(Kind::c2r), "] = real_part(x["), 5);
+    EXPECT_EQ(occurrences(kernel(Kind::c2c), "= real_part("), 0);
+}
+
 TEST(Source, ThreeStepsKeepsThreeShortRowsOfTwiddlesInLds) {
     const Kernel kernel = column_kernel({.twiddles_in_lds = true});
     EXPECT_EQ(kernel.lds_bytes - column_kernel({}).lds_bytes, 3 * 16 * 8);

@@ -197,6 +197,13 @@ TEST(Planner, StoresALongCosineTransformInWholeSectors) {
     EXPECT_GE(std::get<Tuning>(plan.recipe.children.back().rule).tile, 8);
 }
 
+TEST(Planner, TakesARealPrimeInOneButterflySinceHalfOfItFallsAway) {
+    for (const Kind kind : {Kind::r2c, Kind::c2r}) {
+        const Plan plan = plan_by_model(shaped(kind, {59}, 1 << 20), target_for_arch("sm_90"));
+        EXPECT_EQ(std::get<Tuning>(plan.recipe.rule).axes[0].factors, std::vector{59});
+    }
+}
+
 TEST(Planner, NextFastLengthIsTheLeastSmoothOne) {
     for (const bool real : {false, true})
         for (int64_t n = 1, expected = 1; n < 3000; ++n) {
