@@ -55,8 +55,13 @@ std::vector<Index> AddressFinder::fold(const Port& port, const Element& element,
         always ? "true"
                : code_.let("bool", "image", fmt::format("{} > {}", code_.text(first), middle));
     if (&port == &pass_.store) {
-        const std::string twin = fmt::format("{} && 2 * ({}) % {} == 0", is_image,
-                                             code_.text(first % fold.period), fold.period);
+        // Without the dimensions that step by whole periods, a thread's elements share one test.
+        Linear in_period = fold.axes[0].index;
+        for (int64_t& weight : in_period)
+            weight %= fold.period;
+        const std::string twin =
+            fmt::format("{} && 2 * ({}) % {} == 0", is_image,
+                        code_.text(geometry_.sum(in_period, element, state)), fold.period);
         address.present.below(code_.let_index(twin, 1), 1);
     }
     if (fold.only_skips) return {};
