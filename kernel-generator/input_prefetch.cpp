@@ -1,14 +1,7 @@
 #include "kernel-generator/input_prefetch.h"
 
-#include "kernel-generator/occupancy.h"
-
 namespace solfft {
 namespace {
-
-constexpr int64_t least_plain_tile = 16 << 10; ///< bytes; smaller ones hide one another
-
-/// A function's other loads take registers, and an interleaved row takes twice its share of L1.
-bool loads_slowly(const Port& port) { return port.function || is_interleaved(port); }
 
 /// Whether a window, and not the strides alone, says where a tile starts.
 bool moves_tiles(const Window& window, const Schedule& schedule) {
@@ -17,44 +10,32 @@ bool moves_tiles(const Window& window, const Schedule& schedule) {
     return false;
 }
 
-/// Little hides the slow loads of a unit with few blocks or threads, so the blocks before them had
-/// better ask. The limits are from timings: past them, data leaves L2 again before it is used.
-bool asks_ahead(const TunedPass& tuned, int64_t sweeps, int64_t tile_bytes, const Target& target) {
-    const Port& port = tuned.pass.load;
-    const int64_t resident = tuned.tuning.resident_blocks;
-    const int64_t share_of_l2 = target.l2_bytes / target.units;
-    if (!loads_slowly(port) || resident == 0 || tuned.tuning.half_lds) return false;
-    if (resident == 1)
-        return sweeps > 2 && is_real_array(port) && tile_bytes <= 3 * share_of_l2 / 10;
-    const bool has_few_blocks = resident <= 4 && sweeps > 2;
-    const bool has_few_threads =
-        resident * tuned.tuning.threads <= target.unit_threads / 4 && sweeps > 1;
-    return port.function && (has_few_blocks || has_few_threads) &&
-           resident * tile_bytes <= 2 * share_of_l2 / 9;
-}
-
-} // namespace
-
-InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, int64_t lds_bytes,
-                             const Target& target, Code& code, Unit& unit)
-    : schedule_(schedule), code_(code), unit_(unit) {
-    const Pass& pass = tuned.pass;
+/// The bytes from the start of a tile to its end, if that is one run of memory. The tiles of a
+/// cluster may be columns, but together they are whole transforms.
+std::optional<int64_t> run_bytes(const Pass& pass, const Schedule& schedule) {
     const Port& port = pass.load;
-    // Passes that share a launch are bound by L2, so more requests only slow them. They also slow
-    // a tile that takes all the LDS.
     const bool for_cluster = pass.store.in_cluster;
-    if ((pass.outermost && !for_cluster) || port.in_cluster || port.bound || port.fold ||
-        l1_scarcity(lds_bytes, 1, target) == 1)
-        return;
-
-    // The tiles of a cluster may be columns, but together they are whole transforms.
+    if (port.bound || port.fold) return std::nullopt;
+    for (const Window& window : port.windows)
+        if (!for_cluster && moves_tiles(window, schedule)) return std::nullopt;
     std::vector<int64_t> tile = pass.lengths;
     for (int dim = 0; dim < std::ssize(tile); ++dim)
         if (for_cluster ? dim == pass.outermost : !schedule.transformed[dim])
             tile[dim] = schedule.widths[dim];
-    for (const Window& window : port.windows)
-        if (!for_cluster && moves_tiles(window, schedule)) return;
-    if (span_bytes(port, tile) > moved_bytes(port, tile) * 9 / 8) return;
+    const int64_t bytes = span_bytes(port, tile);
+    return bytes <= moved_bytes(port, tile) * 9 / 8 ? std::optional(bytes) : std::nullopt;
+}
+
+} // namespace
+
+InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
+                             Code& code, Unit& unit)
+    : schedule_(schedule), code_(code), unit_(unit) {
+    const Pass& pass = tuned.pass;
+    const Port& port = pass.load;
+    // Passes that share a launch are bound by L2, so more requests only slow them.
+    const bool for_cluster = pass.store.in_cluster;
+    if (port.in_cluster || pass.outermost.has_value() != for_cluster) return;
 
     // A function's array has elements of its own size.
     const int64_t scalar = scalar_bytes(port.precision);
@@ -62,26 +43,36 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, i
     const int64_t stored = port.function ? port.function->element_bytes : element;
     for (const int64_t stride : port.strides)
         byte_strides_.push_back(stride * scalar / element * stored);
-    tile_bytes_ = span_bytes(port, tile) / element * stored;
+    const int64_t bytes = run_bytes(pass, schedule).value_or(0) / element * stored;
+    if (bytes < line_bytes) return;
+    if (for_cluster) cluster_ = schedule.blocks() / groups_of(pass);
+    share_ = bytes / cluster_;
+    choose_asker(tuned, target);
+}
 
-    const auto sweeps = std::ssize(schedule.sweeps);
-    const bool is_from_memory = moved_bytes(port, pass.lengths) > target.l2_bytes;
-    if (tile_bytes_ < line_bytes) return;
-    // Memory's latency is hidden by a lead that is far too short for data to leave L2 again.
-    const int64_t lead_bytes = target.l2_bytes / 32;
-    if (for_cluster) {
-        if (!is_from_memory || !pass.outermost) return;
-        asker_ = &schedule.sweeps.front();
-        cluster_ = schedule.blocks() / groups_of(pass);
-        ahead_ = lead_bytes * cluster_ / tile_bytes_;
-    } else if (asks_ahead(tuned, sweeps, tile_bytes_, target)) {
-        asker_ = &schedule.sweeps[std::max<int64_t>(1, sweeps - 3)];
-        ahead_ = int64_t{tuned.tuning.resident_blocks} * target.units;
-    } else if (port.function) {
-        asker_ = &schedule.sweeps.front(); // its loads take so long that a lead would be a loss
-    } else if (is_from_memory && tile_bytes_ >= least_plain_tile) {
-        asker_ = &schedule.sweeps.front();
-        ahead_ = lead_bytes / tile_bytes_;
+void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target) {
+    const auto& [pass, tuning] = tuned;
+    const bool for_cluster = pass.store.in_cluster;
+    const bool is_from_memory = moved_bytes(pass.load, pass.lengths) > target.l2_bytes / 2;
+    // This hides memory's latency. With twice as much, data starts to leave L2 again.
+    const int64_t lead = target.l2_bytes / 32 / share_;
+    const int64_t at_once = int64_t{tuning.resident_blocks} * target.units;
+
+    // Blocks that share a unit hide one another's delays. If their tiles also fill much of L2, a
+    // request that comes too early costs them more than one that holds up their loads.
+    const bool is_crowded =
+        !for_cluster && tuning.resident_blocks > 1 && at_once * share_ > target.l2_bytes / 5;
+    const bool can_wait = at_once > 0 && schedule_.sweeps.size() > 1 && !tuning.half_lds;
+    if (is_from_memory && can_wait && !is_crowded) {
+        // The loads take as long as one and a half sweeps. A cluster's next pass has about two.
+        const int64_t sweeps = std::ssize(schedule_.sweeps) + (for_cluster ? 2 : 0);
+        asker_ = &schedule_.sweeps[1];
+        ahead_ = lead + at_once * 3 / (2 * sweeps);
+    } else if (pass.load.function && !for_cluster) {
+        asker_ = &schedule_.sweeps.front(); // its loads take so long that a lead would be a loss
+    } else if (is_from_memory) {
+        asker_ = &schedule_.sweeps.front();
+        ahead_ = lead;
     }
 }
 
@@ -94,12 +85,11 @@ void InputPrefetch::write(const Sweep& sweep) {
     // A partial tile would reach past the array.
     const Condition is_whole = geometry.is_within_array();
     if (is_whole.never()) return;
-    const int64_t share = tile_bytes_ / cluster_;
     const std::string tile = code_.text(
-        geometry.sum(byte_strides_, geometry.corner(), sweep.before) + block % cluster_ * share);
+        geometry.sum(byte_strides_, geometry.corner(), sweep.before) + block % cluster_ * share_);
     unit_.need(Helper::prefetch);
     code_.line("{}prefetch_tile({}, (const char*)in + {}, {});", code_.prefix(is_whole),
-               code_.text(block), tile, share);
+               code_.text(block), tile, share_);
 }
 
 } // namespace solfft

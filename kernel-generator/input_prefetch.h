@@ -8,23 +8,28 @@ namespace solfft {
 
 /// Asks L2 for input that a block cannot load all at once, for want of registers or of L1. The
 /// later loads then wait for the cache, and not for memory again. Only tiles that are one run of
-/// memory gain from it. Where L2 can keep it for so long, an earlier block does the asking.
+/// memory gain from it.
+///
+/// A request holds up the asker's own loads, and L2 keeps its data for only a few microseconds. So
+/// a block asks once its own loads are in, for the tile of a block that is then about to start.
 class InputPrefetch {
 public:
-    InputPrefetch(const TunedPass& tuned, const Schedule& schedule, int64_t lds_bytes,
-                  const Target& target, Code& code, Unit& unit);
+    InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
+                  Code& code, Unit& unit);
 
     /// What is to be asked for as this sweep begins, if anything.
     void write(const Sweep& sweep);
 
 private:
+    void choose_asker(const TunedPass& tuned, const Target& target);
+
     const Schedule& schedule_;
     Code& code_;
     Unit& unit_;
     Linear byte_strides_;
-    int64_t tile_bytes_ = 0;
     const Sweep* asker_ = nullptr;
     int64_t cluster_ = 1; ///< so many blocks share one tile, and each asks for its part
+    int64_t share_ = 0;   ///< the bytes of that part
     int64_t ahead_ = 0;   ///< the tile is that of so many blocks later
 };
 

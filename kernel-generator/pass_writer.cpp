@@ -64,14 +64,14 @@ int name_registers(std::span<Round> rounds) {
 class PassWriter {
 public:
     PassWriter(const TunedPass& tuned, const Schedule& schedule, const LdsLayout& layout,
-               int64_t lds_bytes, const Target& target, Duties duties, Code& code, Unit& unit)
+               const Target& target, Duties duties, Code& code, Unit& unit)
         : tuned_(tuned), tuning_(tuned.tuning), schedule_(schedule), layout_(layout),
           holds_input_(duties.frees_input), receiver_(duties.receiver), code_(code), unit_(unit),
           geometry_(schedule, Index::named("block", schedule.blocks() - 1),
                     Index::named("thread", tuning_.threads - 1)),
           access_(tuned.pass, tuning_, geometry_, code, unit),
           loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
-          prefetch_(tuned, schedule, lds_bytes, target, code, unit),
+          prefetch_(tuned, schedule, target, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
     void write_in_place(int64_t registers, int64_t point_bytes) {
@@ -333,8 +333,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
         if (std::ranges::any_of(schedule.sweeps.front().operations, is_stage<Twiddle>))
             code.line("__syncthreads();");
     }
-    const int64_t lds_bytes = twiddle_bytes + layout.size * element_bytes;
-    PassWriter writer(tuned, schedule, layout, lds_bytes, target, duties, code, unit);
+    PassWriter writer(tuned, schedule, layout, target, duties, code, unit);
     if (tuning.half_lds)
         writer.write_through_half_lds();
     else
@@ -347,7 +346,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
                         name, scalar_type(pass.load.precision, unit),
                         scalar_type(pass.store.precision, unit), fmt::join(schedule.widths, " x "),
                         code.source(), duties.frees_input ? ", unsigned* readers" : ""),
-            lds_bytes,
+            twiddle_bytes + layout.size * element_bytes,
             {pass, schedule, layout}};
 }
 

@@ -140,6 +140,7 @@ DEVICE void prefetch_tile(int block, const char* first, int bytes) {
 #if __CUDA_ARCH__ >= 900
     if (threadIdx.x == 0)
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" :: "l"((size64(first) + 15) / 16 * 16), "r"((bytes - 15) / 16 * 16));
+    __syncwarp(); // or the compiler puts it off to the end of the sweep
 #else
     for (int i = threadIdx.x * 128; i < bytes; i += blockDim.x * 128) prefetch(first + i);
 #endif

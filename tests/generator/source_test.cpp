@@ -121,36 +121,39 @@ TEST(Source, StaggersOnlyALaunchOfManyTurns) {
     EXPECT_EQ(source(2048), source(4000));
 }
 
-TEST(Source, PrefetchesTheNextTileOfAFunctionIfL2HasRoom) {
-    const auto source = [](int64_t n, const std::vector<int>& factors, int64_t batch = 2000) {
-        return lone_tile_kernel(with_functions(shaped(Kind::r2c, {n}, batch)), factors).source;
+TEST(Source, PrefetchesAfterItsOwnLoadsForABlockThatIsAboutToStart) {
+    const auto source = [](const Problem& problem) {
+        return lone_tile_kernel(problem, {32, 32, 16}).source;
     };
-    EXPECT_THAT(source(24576, {32, 24, 16}),
-                ContainsRegex(R"(prefetch_tile\(block \+ 132, [^,]*, 98304\))"));
-    EXPECT_THAT(source(32768, {32, 32, 16}),
-                ContainsRegex(R"(prefetch_tile\(block, [^,]*, 131072\))"));
-    EXPECT_EQ(source(24576, {32, 24, 16}), source(24576, {32, 24, 16}, 3000));
+    const Problem plain = shaped(Kind::r2c, {32768}, 2000);
+    for (const Problem& problem : {plain, with_functions(plain)}) {
+        // Three eighths of the 132 blocks have started since this one, and 12 more make the lead.
+        const std::string text = source(problem);
+        EXPECT_THAT(text, ContainsRegex(R"(prefetch_tile\(block \+ 61, [^,]*, 131072\))"));
+        EXPECT_GT(text.find("prefetch_tile(block +"), text.find("__syncthreads"));
+    }
+    EXPECT_EQ(source(plain), source(shaped(Kind::r2c, {32768}, 3000)));
 }
 
-TEST(Source, PrefetchesAPlainTileOnlyFromMemory) {
-    const auto source = [](int64_t batch) {
-        return lone_tile_kernel(shaped(Kind::r2c, {32768}, batch), {32, 32, 16}).source;
-    };
-    EXPECT_THAT(source(2000), HasSubstr("prefetch_tile(block + 12, ")); // 1.5 MiB ahead
-    EXPECT_THAT(source(200), Not(HasSubstr("prefetch")));
+TEST(Source, PrefetchesWhatMayBeInL2OnlyForAFunction) {
+    const Problem plain = shaped(Kind::r2c, {32768}, 200);
+    EXPECT_THAT(lone_tile_kernel(plain, {32, 32, 16}).source, Not(HasSubstr("prefetch")));
+    EXPECT_THAT(lone_tile_kernel(with_functions(plain), {32, 32, 16}).source,
+                HasSubstr("prefetch_tile(block, "));
 }
 
-TEST(Source, PrefetchesAheadForManyBlocksOnlyIfTheyHaveFewThreads) {
-    const auto source = [](int resident_blocks) {
+TEST(Source, PrefetchesAtOnceWhereManyBlocksFillMuchOfL2) {
+    const auto source = [](const Problem& problem, int resident_blocks) {
         const Tuning tuning{
             .axes = {{{31, 11}}}, .tile = 4, .threads = 64, .resident_blocks = resident_blocks};
-        return build_plan(with_functions(shaped(Kind::c2c, {341}, 40000)), {tuning},
-                          target_for_arch("sm_90"))
-            .launches[0]
-            .kernel.source;
+        return build_plan(problem, {tuning}, target_for_arch("sm_90")).launches[0].kernel.source;
     };
-    EXPECT_THAT(source(7), HasSubstr("prefetch_tile(block + 924, "));
-    EXPECT_THAT(source(9), HasSubstr("prefetch_tile(block, "));
+    const Problem plain = shaped(Kind::c2c, {341}, 40000);
+    EXPECT_THAT(source(plain, 7), HasSubstr("prefetch_tile(block + 843, "));
+    EXPECT_THAT(source(plain, 9), HasSubstr("prefetch_tile(block + 150, ")); // 1.5 MiB ahead
+    Problem loaded = with_functions(plain);
+    loaded.loaded_bytes = 8;
+    EXPECT_THAT(source(loaded, 9), HasSubstr("prefetch_tile(block, "));
 }
 
 TEST(Source, PrefetchesNothingPastTheArray) {
