@@ -104,6 +104,19 @@ bool reorders(const Port& port, int dim) {
     });
 }
 
+/// The items of a row, if a port interleaves its two ends and threads step along it. Otherwise 0.
+int64_t interleaved_row(const Port& port, const Lane& lane) {
+    const auto window =
+        std::ranges::find_if(port.windows, [](const Window& w) { return is_interleaved(w); });
+    if (window == port.windows.end() || port.function) return 0;
+    int64_t row = 1;
+    for (const Counter& counter : lane.counters) {
+        if (counter.dim != whole_dim(*window)) break;
+        row *= counter.n;
+    }
+    return row > 1 ? row : 0;
+}
+
 int64_t threads_along(const Pass& pass, int dim) {
     for (const Stage& stage : pass.stages)
         if (const auto* transform = std::get_if<Transform>(&stage);
@@ -131,11 +144,14 @@ std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const S
 
     const int dim = schedule.digits[sweep.held.front()].dim;
     std::vector<Lane> lanes = deal_threads(counters, threads, dim, threads_along(pass, dim));
-    // The two ends of an interleaved row share their cache lines. A row that takes several rounds
-    // leaves L1 too small to keep them from the first round to the last.
-    const bool is_one_row = product(schedule.widths) == pass.lengths[dim];
-    lanes[0].zigzags = loads && is_interleaved(pass.load) && is_one_row && lanes.size() == 1 &&
-                       lanes[0].rounds() > 1 && threads % (2 * bank_row) == 0;
+    if (lanes.size() > 1 || threads % (2 * bank_row) != 0) return lanes;
+    // The two ends of an interleaved row share their sectors. No cache joins the halves of a store.
+    // L1 joins those of a load, unless a row is so long that it takes several rounds.
+    Lane& lane = lanes[0];
+    if (stores)
+        lane.zigzag_row = interleaved_row(pass.store, lane);
+    else if (loads && lane.rounds() > 1 && interleaved_row(pass.load, lane) == lane.items)
+        lane.zigzag_row = lane.items;
     return lanes;
 }
 

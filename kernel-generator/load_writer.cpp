@@ -30,7 +30,7 @@ void LoadWriter::unpack(const std::string& pair, const Neighbours& from, const E
 
 std::vector<LoadWriter::Crossing> LoadWriter::crossings(const Sweep& sweep, Round& round) {
     std::vector<Crossing> all;
-    if (!sweep.lanes.front().zigzags || pass_.load.function) return all;
+    if (sweep.lanes.front().zigzag_row == 0) return all;
     const auto find = [&](const Element& element) {
         return as_neighbours(access_.find(pass_.load, element, sweep, sweep.before));
     };

@@ -12,18 +12,30 @@ Index digit_of(const Index& number, int64_t weight, int64_t radix) {
     return digit.within(0, radix - 1);
 }
 
+/// The item that is `inward` from the start of a row, or from its end.
+Index from_either_end(int64_t row, const Index& inward, const Index& is_far, int64_t passed = 0) {
+    const Index to_far_end = is_far * (row - 1 - 2 * passed) - is_far * inward * 2;
+    return (inward + passed + to_far_end).within(0, row - 1);
+}
+
 /// The item that a seat has in the round that begins at `start`.
 Index item_at(const Lane& lane, const Index& seat, int64_t start, Round& round) {
-    if (!lane.zigzags) {
-        const int64_t seats = std::min(lane.threads, lane.items - start);
-        round.active.below(seat, seats);
-        return seat.within(0, seats - 1) + start;
+    const int64_t row = lane.zigzag_row;
+    // A lone row can change ends only after each row of LDS banks, which spares them conflicts.
+    if (row == lane.items) {
+        round.is_far = digit_of(seat, bank_row, 2);
+        const Index inward = seat / (2 * bank_row) * bank_row + seat % bank_row;
+        round.active.below(inward * 2 + round.is_far, row - start);
+        return from_either_end(row, inward, round.is_far, start / 2);
     }
-    const Index& is_far = round.is_far = digit_of(seat, bank_row, 2);
-    const Index in_round = seat / (2 * bank_row) * bank_row + seat % bank_row;
-    round.active.below(in_round * 2 + is_far, lane.items - start);
-    const Index to_far_end = is_far * (lane.items - 1 - start) - is_far * in_round * 2;
-    return (in_round + start / 2 + to_far_end).within(0, lane.items - 1);
+    const int64_t seats = std::min(lane.threads, lane.items - start);
+    round.active.below(seat, seats);
+    Index item = seat.within(0, seats - 1) + start;
+    if (row == 0) return item;
+    const Index in_row = item % row;
+    round.is_far = in_row % 2;
+    return (item / row * row + from_either_end(row, in_row / 2, round.is_far))
+        .within(0, lane.items - 1);
 }
 
 /// Only global memory and tables can be overrun. In LDS a partial tile works on what is there.

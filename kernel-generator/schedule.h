@@ -59,8 +59,8 @@ struct Lane {
     std::vector<Counter> counters;
     int64_t items;
     int64_t threads;
-    /// Threads take a run of items from the start, then its mirror image at the end, and so on.
-    bool zigzags = false;
+    /// If not 0, the items are rows of so many, and threads take each from both ends in turn.
+    int64_t zigzag_row = 0;
     int64_t rounds() const { return (items + threads - 1) / threads; }
 };
 

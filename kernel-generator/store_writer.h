@@ -14,8 +14,16 @@ public:
     void store(const Sweep& sweep, const Round& round);
 
 private:
-    void store(const Element& element, const std::vector<Address>& parts, Method method);
-    void store(std::string value, const Address& to, Method method);
+    /// What one instruction stores: an element, or one part of it.
+    struct Store {
+        std::string value;
+        Address to;
+        bool is_part;
+    };
+
+    std::vector<Store> stores_of(const Element& element, const Sweep& sweep, Method method);
+    void cross(Store& early, Store& late, const Index& is_far);
+    void write(const Store& store, Method method);
 
     const Pass& pass_;
     GlobalAccess& access_;

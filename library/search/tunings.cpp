@@ -175,12 +175,15 @@ void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& mo
         return traffic.wave_run < 64 && traffic.run >= 2 * traffic.wave_run;
     };
     if (tuning.axes.empty() || !tuning.direct_load || !tuning.direct_store) return;
-    const bool may_stage_load = !workload->receives && scatters(workload->load) &&
-                                (!gathers(task) || tuning.axes[0].factors.size() == 1);
+    // A DCT's own order is served well enough without, unless each thread has a whole row.
+    const bool has_whole_rows = tuning.axes[0].factors.size() == 1;
+    const bool may_stage_load =
+        !workload->receives && scatters(workload->load) && (!gathers(task) || has_whole_rows);
+    const bool may_stage_store = workload->store.bytes > 0 && scatters(workload->store) &&
+                                 (!is_interleaved(pass.store) || has_whole_rows);
     for (const auto& [stages_load, stages_store] :
          {std::pair{true, false}, {false, true}, {true, true}})
-        if ((!stages_load || may_stage_load) &&
-            (!stages_store || (workload->store.bytes > 0 && scatters(workload->store)))) {
+        if ((!stages_load || may_stage_load) && (!stages_store || may_stage_store)) {
             tuning.direct_load = !stages_load;
             tuning.direct_store = !stages_store;
             rate(pass, tuning, task, model, rated);

@@ -258,6 +258,20 @@ TEST(Source, ACosineTransformLoadsPairsAndLooksUpItsRealStepOnce) {
     EXPECT_LE(occurrences(kernel, "= lookup("), 6);
 }
 
+TEST(Source, ThreadsFromBothEndsOfAnInterleavedRowStoreItTogether) {
+    const auto crossed_stores = [](Symmetry symmetry, int tile) {
+        const Tuning tuning{.axes = {{{8, 4}}}, .tile = tile, .threads = 32};
+        const Plan plan = build_plan(shaped(symmetry, {64}, 4), {tuning}, amd);
+        return occurrences(plan.launches[0].kernel,
+                           symmetry == Symmetry::dct4 ? "? x[" : "? cplx{");
+    };
+    for (const int tile : {1, 4}) {
+        EXPECT_EQ(crossed_stores(Symmetry::dct3, tile), 2 * 4); // pairs, aligned or not
+        EXPECT_EQ(crossed_stores(Symmetry::dct4, tile), 4);     // the other four change sign
+        EXPECT_EQ(crossed_stores(Symmetry::dct2, tile), 0);
+    }
+}
+
 TEST(Source, TheRoundsOfARealStepShareTheLookupsOfItsTwiddle) {
     const auto lookups = [](int tile, bool late_twiddle) {
         const Cut cut{.split_axis = 0, .split_length = 512, .late_twiddle = late_twiddle};
