@@ -137,6 +137,14 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
            (1 - cached + cached / c.cache_speedup);
 }
 
+/// Whether a unit's only tile was prefetched. Blocks that share a unit gain little from that.
+bool CostModel::finds_tile_in_l2(const LaunchedLoad& pass) const {
+    const Workload& work = *pass.workload;
+    return pass.resident_blocks == 1 && work.cluster == 1 && work.group_bytes == 0 &&
+           work.load.run >= work.load.bytes && work.blocks > target_.units &&
+           footprint_ > static_cast<double>(target_.l2_bytes);
+}
+
 void CostModel::add_memory(const Workload& work, const Setting& setting, Demand& demand) const {
     const CostConstants& c = constants_;
     const double load = memory_cycles(work.cluster > 1 ? prefetched(work.load) : work.load, false);
@@ -161,9 +169,12 @@ void CostModel::add_waits(const LaunchedLoad& pass, const Setting& setting, Dema
     const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
     const auto waits = static_cast<double>(ceil_div(rounds, rounds_at_once));
     demand.serial += work.receives ? c.exchange_wait : c.first_wait;
-    // Timings show no later waits in a cluster, nor in a shared launch without a window.
-    if (work.cluster == 1 && (work.group_bytes == 0 || window.bytes > 0))
-        demand.serial += c.later_wait * (waits - 1);
+    if (!finds_tile_in_l2(pass)) {
+        demand.serial += work.load.bytes / c.unit_bytes_per_cycle;
+        // Timings show no later waits in a cluster, nor in a shared launch without a window.
+        if (work.cluster == 1 && (work.group_bytes == 0 || window.bytes > 0))
+            demand.serial += c.later_wait * (waits - 1);
+    }
     if (window.bytes == 0) return;
 
     const double fetched =
@@ -189,7 +200,8 @@ void CostModel::add_exchange(const LaunchedLoad& pass, double registers, Demand&
     demand.lds += c.sent_line * touched / line_bytes;
     if (work.receives) demand.issue *= 1 + c.relay_issue;
 
-    // Beside what it holds, a thread needs room for its addresses and a third of a step's twiddles.
+    // With its least registers a thread only just runs. Not to spill, it needs room beside what it
+    // holds for its addresses and a third of a step's twiddles.
     const SweepLoad& last = work.sweeps.back();
     const auto held = static_cast<double>(held_points(work, pass.threads));
     const double twiddles = last.lookups > 0 ? static_cast<double>(last.points) / 3 : 0;
@@ -228,7 +240,7 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
             demand.lds += c.line * touched_bytes(*traffic, target_.wavefront) / line_bytes;
     demand.serial = c.sweep_latency * static_cast<double>(work.sweeps.size()) + per_thread +
                     c.serial_overlap * (demand.issue + demand.lds) +
-                    (work.load.bytes + work.store.bytes + work.sent.bytes) / c.unit_bytes_per_cycle;
+                    (work.store.bytes + work.sent.bytes) / c.unit_bytes_per_cycle;
     add_memory(work, setting, demand);
     add_waits(pass, setting, demand);
 

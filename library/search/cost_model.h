@@ -105,6 +105,7 @@ private:
     void add_memory(const Workload& work, const Setting& setting, Demand& demand) const;
     void add_waits(const LaunchedLoad& pass, const Setting& setting, Demand& demand) const;
     void add_exchange(const LaunchedLoad& pass, double registers, Demand& demand) const;
+    bool finds_tile_in_l2(const LaunchedLoad& pass) const;
     double bytes_per_cycle() const;
     double memory_cycles(const Traffic& traffic, bool is_store) const;
 
