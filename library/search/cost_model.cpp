@@ -169,12 +169,10 @@ void CostModel::add_waits(const LaunchedLoad& pass, const Setting& setting, Dema
     const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
     const auto waits = static_cast<double>(ceil_div(rounds, rounds_at_once));
     demand.serial += work.receives ? c.exchange_wait : c.first_wait;
-    if (!finds_tile_in_l2(pass)) {
-        demand.serial += work.load.bytes / c.unit_bytes_per_cycle;
-        // Timings show no later waits in a cluster, nor in a shared launch without a window.
-        if (work.cluster == 1 && (work.group_bytes == 0 || window.bytes > 0))
-            demand.serial += c.later_wait * (waits - 1);
-    }
+    if (!finds_tile_in_l2(pass)) demand.serial += work.load.bytes / c.unit_bytes_per_cycle;
+    // Timings show no later waits in a cluster, nor in a shared launch without a window.
+    if (work.cluster == 1 && (work.group_bytes == 0 || window.bytes > 0))
+        demand.serial += c.later_wait * (waits - 1);
     if (window.bytes == 0) return;
 
     const double fetched =

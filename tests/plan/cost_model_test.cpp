@@ -73,20 +73,15 @@ TEST(CostModel, RunsCostMoreIfWavefrontsStraddleThem) {
     EXPECT_GT(us_with(30 * 8), 1.05 * us_with(16 * 8));
 }
 
-TEST(CostModel, ATileWithAUnitToItselfWaitsForMemoryOnlyIfItCannotBePrefetched) {
+TEST(CostModel, ATileWithAUnitToItselfIsLoadedSoonerIfItCanBePrefetched) {
     const Target h100 = target_for_arch("sm_90");
-    const auto waits_again = [&](int64_t stride) {
-        Problem problem = problem_from_token("24000_sp_op_complex", 1400);
-        problem.axes[0].in *= stride;
-        problem.loops[0].in *= stride;
-        problem = canonical(problem);
-        const Tuning tuning{
-            .axes = {{{16, 15, 10, 10}}}, .tile = 1, .threads = 768, .resident_blocks = 1};
-        const PlanLoad load = load_of(problem, make_chain(problem, {tuning}), h100);
-        return expected_us(load, h100) > expected_us(load, h100, {.later_wait = 0});
-    };
-    EXPECT_FALSE(waits_again(1));
-    EXPECT_TRUE(waits_again(2));
+    const Problem problem = canonical(problem_from_token("24000_sp_op_complex", 1400));
+    const Tuning tuning{
+        .axes = {{{16, 15, 10, 10}}}, .tile = 1, .threads = 768, .resident_blocks = 1};
+    PlanLoad load = load_of(problem, make_chain(problem, {tuning}), h100);
+    const double whole = expected_us(load, h100);
+    load.steps[0].workload.load.run /= 2; // so long that its traffic is all but the same
+    EXPECT_GT(expected_us(load, h100), 1.02 * whole);
 }
 
 TEST(CostModel, ASenderThatIsShortOfRegistersCostsMore) {
