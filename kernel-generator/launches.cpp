@@ -72,8 +72,9 @@ void stagger_first_blocks(std::span<const TunedPass> passes, int64_t blocks, con
     const int64_t at_once = int64_t{target.units} * tuning.resident_blocks;
     if (at_once == 0 || tuning.resident_blocks > most_resident || blocks < least_turns * at_once)
         return;
-    // A function is likely to load half as much again.
-    const int64_t loaded = moved_bytes(pass.load, pass.lengths) * (pass.load.function ? 3 : 2) / 2;
+    // A function or a filter is likely to load half as much again.
+    const bool loads_more = pass.load.function || count_stages<Filter>(pass) > 0;
+    const int64_t loaded = moved_bytes(pass.load, pass.lengths) * (loads_more ? 3 : 2) / 2;
     const int64_t block_bytes = (loaded + moved_bytes(last.store, stored_lengths(last))) / blocks;
     const double bytes_per_cycle = target.memory_gb_per_s / target.clock_ghz;
     const auto cycles = static_cast<int64_t>(static_cast<double>(block_bytes) / bytes_per_cycle);
