@@ -7,6 +7,8 @@
 namespace solfft {
 namespace {
 
+constexpr int64_t wave = 2 * bank_row; ///< threads, which divide any card's wavefront
+
 /// The loops of a sweep, in the order of LDS.
 std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
     std::vector<Counter> counters;
@@ -98,6 +100,22 @@ std::vector<Lane> deal_columns(const std::vector<Counter>& counters, int64_t thr
     return in_turn;
 }
 
+/// Each wavefront keeps to one row, unless that takes a third more rounds. One that straddled two
+/// would tear the sectors of all the rest, since a spectrum is one longer than its row.
+std::vector<Lane> deal_rows(const std::vector<Counter>& counters, int64_t threads) {
+    std::vector<Lane> best = deal_columns(counters, threads);
+    const int dim = counters.front().dim;
+    const int64_t row = deal_threads(counters, threads, dim, 1).front().items;
+    if (counters.back().dim == dim || row <= wave) return best;
+    int64_t limit = 4 * rounds_of(deal_threads(counters, threads)) / 3;
+    for (int64_t along = wave; along <= threads; along += wave)
+        if (auto lanes = deal_threads(counters, threads, dim, along); rounds_of(lanes) <= limit) {
+            limit = rounds_of(lanes);
+            best = std::move(lanes);
+        }
+    return best;
+}
+
 bool reorders(const Port& port, int dim) {
     return !port.function && std::ranges::any_of(port.windows, [&](const Window& window) {
         return window.index[dim] != 0 && !window.is_range;
@@ -138,13 +156,13 @@ std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const S
                                                  (stores && reorders(pass.store, counters[0].dim)));
         const bool twiddles =
             twiddles_a_real_step(sweep) && counters.size() == 2 && !counters[1].digit;
-        return picks || twiddles ? deal_columns(counters, threads)
-                                 : deal_threads(counters, threads);
+        if (twiddles) return deal_columns(counters, threads);
+        return picks ? deal_rows(counters, threads) : deal_threads(counters, threads);
     }
 
     const int dim = schedule.digits[sweep.held.front()].dim;
     std::vector<Lane> lanes = deal_threads(counters, threads, dim, threads_along(pass, dim));
-    if (lanes.size() > 1 || threads % (2 * bank_row) != 0) return lanes;
+    if (lanes.size() > 1 || threads % wave != 0) return lanes;
     // The two ends of an interleaved row share their sectors. No cache joins the halves of a store.
     // L1 joins those of a load, unless a row is so long that it takes several rounds.
     Lane& lane = lanes[0];

@@ -272,6 +272,18 @@ TEST(Source, ThreadsFromBothEndsOfAnInterleavedRowStoreItTogether) {
     }
 }
 
+TEST(Source, EachWavefrontStoresACosineTransformWithinOneRow) {
+    const auto threads_along = [](int64_t n, const std::vector<int>& factors, int tile) {
+        const Tuning tuning{.axes = {{factors}}, .tile = tile, .threads = 128};
+        const Chain chain = make_chain(shaped(Symmetry::dct2, {n}, 100), {tuning});
+        const auto& [pass, tuned] = chain.links[0].tuned;
+        return make_schedule(pass, tuned).sweeps.back().lanes.front().threads;
+    };
+    EXPECT_EQ(threads_along(1536, {24, 32}, 4), 32); // 385 items in 13 rounds, where 128 take 16
+    EXPECT_EQ(threads_along(640, {20, 16}, 6), 64);
+    EXPECT_EQ(threads_along(64, {4, 8}, 14), 17); // a row shorter than a wavefront
+}
+
 TEST(Source, TheRoundsOfARealStepShareTheLookupsOfItsTwiddle) {
     const auto lookups = [](int tile, bool late_twiddle) {
         const Cut cut{.split_axis = 0, .split_length = 512, .late_twiddle = late_twiddle};
