@@ -51,12 +51,15 @@ Plan first_within_cap(const Problem& problem, std::vector<RatedRecipe> options,
 } // namespace
 
 Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_bytes) {
-    constexpr size_t breadth = 8;
     constexpr size_t finalists = 5;
     constexpr double hopeless = 1.3;
     const Problem problem = canonical(given);
     if (batch(problem) == 0) return build_plan(problem, {}, target);
 
+    // The two passes of a long real length are so unlike that its best cut is often a lopsided one.
+    const bool is_real_row =
+        problem.axes.size() == 1 && problem.kind != Kind::c2c && !is_convolution(problem);
+    const size_t breadth = is_real_row ? 16 : 8;
     const Search search(problem, target);
     std::vector<RatedRecipe> rated;
     int64_t least_work = any_work_size;
