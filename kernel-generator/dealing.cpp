@@ -162,7 +162,9 @@ std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const S
 
     const int dim = schedule.digits[sweep.held.front()].dim;
     std::vector<Lane> lanes = deal_threads(counters, threads, dim, threads_along(pass, dim));
-    if (lanes.size() > 1 || threads % wave != 0) return lanes;
+    const bool is_padded =
+        (stores ? sweep.after : sweep.before).lengths[dim] < schedule.widths[dim];
+    if (lanes.size() > 1 || threads % wave != 0 || is_padded) return lanes;
     // The two ends of an interleaved row share their sectors. No cache joins the halves of a store.
     // L1 joins those of a load, unless a row is so long that it takes several rounds.
     Lane& lane = lanes[0];

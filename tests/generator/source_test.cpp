@@ -259,17 +259,18 @@ TEST(Source, ACosineTransformLoadsPairsAndLooksUpItsRealStepOnce) {
 }
 
 TEST(Source, ThreadsFromBothEndsOfAnInterleavedRowStoreItTogether) {
-    const auto crossed_stores = [](Symmetry symmetry, int tile) {
-        const Tuning tuning{.axes = {{{8, 4}}}, .tile = tile, .threads = 32};
-        const Plan plan = build_plan(shaped(symmetry, {64}, 4), {tuning}, amd);
-        return occurrences(plan.launches[0].kernel,
-                           symmetry == Symmetry::dct4 ? "? x[" : "? cplx{");
+    const auto kernel = [](Symmetry symmetry, int tile, const std::vector<int>& factors = {8, 4}) {
+        const Tuning tuning{.axes = {{factors}}, .tile = tile, .threads = 32};
+        return build_plan(shaped(symmetry, {64}, 4), {tuning}, amd).launches[0].kernel;
     };
     for (const int tile : {1, 4}) {
-        EXPECT_EQ(crossed_stores(Symmetry::dct3, tile), 2 * 4); // pairs, aligned or not
-        EXPECT_EQ(crossed_stores(Symmetry::dct4, tile), 4);     // the other four change sign
-        EXPECT_EQ(crossed_stores(Symmetry::dct2, tile), 0);
+        // Four pairs, aligned or not; and eight reals, of which half change their sign.
+        EXPECT_EQ(occurrences(kernel(Symmetry::dct3, tile), "? cplx{"), 2 * 4);
+        EXPECT_EQ(occurrences(kernel(Symmetry::dct4, tile), "? x["), 4);
+        EXPECT_EQ(occurrences(kernel(Symmetry::dct2, tile), "? x["), 0);
     }
+    // Bluestein's padding parts the two ends.
+    EXPECT_EQ(occurrences(kernel(Symmetry::dct3, 1, {8, 8}), "? cplx{"), 0);
 }
 
 TEST(Source, EachWavefrontStoresACosineTransformWithinOneRow) {
