@@ -62,12 +62,43 @@ inline Recipe pass(std::vector<AxisTuning> axes, int tile, int threads, Tuning f
     return Recipe{flags};
 }
 
-/// One of each kind. Rounds are ragged and the last tile is partial wherever they can be.
-inline std::vector<Example> examples() {
+inline std::vector<Example> fused_examples() {
     using enum Kind;
     const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
     const Tuning alone{.derived_twiddles = true, .resident_blocks = 1};
     return {
+        {"padded_convolution", ranged(shaped(real_convolution, {24, 20}, 3), {0, 13}, {-5, 11}),
+         pass({{{2, 3, 2}}, {{5, 4}}}, 2, 32)},
+        {"convolution_ring",
+         shaped(real_convolution, {600}, 9),
+         {Cut{.split_axis = 0, .split_length = 40, .lag_bytes = 2500},
+          {pass({{{4, 5}}}, 4, 32), pass({{{5, 3}}}, 8, 32), pass({{{5, 4}}}, 4, 32)}}},
+        {"pruned_convolution",
+         ranged(shaped(complex_convolution, {20, 12}, 3), {-3, 7}, {2, 9}),
+         {Cut{.first = {0}},
+          {pass({{{5, 4}}}, 4, 32), pass({{{4, 3}}}, 8, 32), pass({{{5, 4}}}, 4, 32)}}},
+        {"cosine", shaped(Symmetry::dct2, {60}, 7), pass({{{5, 6}}}, 4, 32)},
+        {"zigzag", shaped(Symmetry::dst2, {1050}, 2), pass({{{7, 5, 15}}}, 1, 32, alone)},
+        {"zigzag_odd", shaped(Symmetry::dct2, {315}, 2), pass({{{5, 7, 9}}}, 1, 32, fast)},
+        {"zigzag_store", shaped(Symmetry::dct3, {1050}, 2), pass({{{7, 5, 15}}}, 1, 32, alone)},
+        {"zigzag_rows", shaped(Symmetry::dst4, {150}, 11), pass({{{15, 5}}}, 3, 32, fast)},
+        {"zigzag_odd_rows", shaped(Symmetry::dst3, {45}, 11), pass({{{9, 5}}}, 8, 32, fast)},
+        {"staged_cosine", shaped(Symmetry::dct2, {25}, 21),
+         pass({{{25}}}, 16, 64, {.direct_load = false, .direct_store = false})},
+        {"inverse_sine", shaped(Symmetry::dst3, {200}, 3), pass({{{10, 10}}}, 1, 32, fast)},
+        {"long_sine",
+         shaped(Symmetry::dst3, {600}, 2),
+         {Cut{.split_axis = 0, .split_length = 40},
+          {pass({{{5, 3}}}, 8, 32), pass({{{4, 5}}}, 4, 32)}}},
+        {"functions", with_functions(shaped(r2c, {60}, 9)), pass({{{6, 5}}}, 4, 32)},
+    };
+}
+
+/// One of each kind. Rounds are ragged and the last tile is partial wherever they can be.
+inline std::vector<Example> examples() {
+    using enum Kind;
+    const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
+    std::vector<Example> all{
         {"rows", shaped(c2c, {100}, 7, Precision::f64), pass({{{5, 4, 5}, 25}}, 3, 75)},
         {"staged", shaped(c2c, {17}, 70),
          pass({{{17}}}, 32, 32, {.direct_load = false, .direct_store = false})},
@@ -141,31 +172,9 @@ inline std::vector<Example> examples() {
         {"combine_pass",
          shaped(c2r, {90}, 30),
          {HalfLength{}, {Recipe{}, pass({{{9, 5}}}, 4, 32)}}},
-        {"padded_convolution", ranged(shaped(real_convolution, {24, 20}, 3), {0, 13}, {-5, 11}),
-         pass({{{2, 3, 2}}, {{5, 4}}}, 2, 32)},
-        {"convolution_ring",
-         shaped(real_convolution, {600}, 9),
-         {Cut{.split_axis = 0, .split_length = 40, .lag_bytes = 2500},
-          {pass({{{4, 5}}}, 4, 32), pass({{{5, 3}}}, 8, 32), pass({{{5, 4}}}, 4, 32)}}},
-        {"pruned_convolution",
-         ranged(shaped(complex_convolution, {20, 12}, 3), {-3, 7}, {2, 9}),
-         {Cut{.first = {0}},
-          {pass({{{5, 4}}}, 4, 32), pass({{{4, 3}}}, 8, 32), pass({{{5, 4}}}, 4, 32)}}},
-        {"cosine", shaped(Symmetry::dct2, {60}, 7), pass({{{5, 6}}}, 4, 32)},
-        {"zigzag", shaped(Symmetry::dst2, {1050}, 2), pass({{{7, 5, 15}}}, 1, 32, alone)},
-        {"zigzag_odd", shaped(Symmetry::dct2, {315}, 2), pass({{{5, 7, 9}}}, 1, 32, fast)},
-        {"zigzag_store", shaped(Symmetry::dct3, {1050}, 2), pass({{{7, 5, 15}}}, 1, 32, alone)},
-        {"zigzag_rows", shaped(Symmetry::dst4, {150}, 11), pass({{{15, 5}}}, 3, 32, fast)},
-        {"zigzag_odd_rows", shaped(Symmetry::dst3, {45}, 11), pass({{{9, 5}}}, 8, 32, fast)},
-        {"staged_cosine", shaped(Symmetry::dct2, {25}, 21),
-         pass({{{25}}}, 16, 64, {.direct_load = false, .direct_store = false})},
-        {"inverse_sine", shaped(Symmetry::dst3, {200}, 3), pass({{{10, 10}}}, 1, 32, fast)},
-        {"long_sine",
-         shaped(Symmetry::dst3, {600}, 2),
-         {Cut{.split_axis = 0, .split_length = 40},
-          {pass({{{5, 3}}}, 8, 32), pass({{{4, 5}}}, 4, 32)}}},
-        {"functions", with_functions(shaped(r2c, {60}, 9)), pass({{{6, 5}}}, 4, 32)},
     };
+    std::ranges::move(fused_examples(), std::back_inserter(all));
+    return all;
 }
 
 /// The same for passes that share a cluster, which only some devices have.
