@@ -3,6 +3,14 @@
 namespace solfft {
 namespace {
 
+constexpr int64_t large_tile = 16 << 10; ///< bytes
+
+/// Of a block's time, from timings. Alone on its unit, it waits longer for its loads.
+int64_t percent_in_first_sweep(const TunedPass& tuned, const Schedule& schedule) {
+    if (tuned.pass.store.in_cluster) return 30;
+    return (tuned.tuning.resident_blocks == 1 ? 140 : 100) / std::ssize(schedule.sweeps);
+}
+
 /// Whether a window, and not the strides alone, says where a tile starts.
 bool moves_tiles(const Window& window, const Schedule& schedule) {
     for (size_t dim = 0; dim < window.index.size(); ++dim)
@@ -53,24 +61,23 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
 void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target) {
     const auto& [pass, tuning] = tuned;
     const bool for_cluster = pass.store.in_cluster;
-    const bool is_from_memory = moved_bytes(pass.load, pass.lengths) > target.l2_bytes / 2;
+    const bool is_from_memory = moved_bytes(pass.load, pass.lengths) > target.l2_bytes;
     // This hides memory's latency. With twice as much, data starts to leave L2 again.
     const int64_t lead = target.l2_bytes / 32 / share_;
     const int64_t at_once = int64_t{tuning.resident_blocks} * target.units;
 
     // Blocks that share a unit hide one another's delays. If their tiles also fill much of L2, a
     // request that comes too early costs them more than one that holds up their loads.
-    const bool is_crowded =
-        !for_cluster && tuning.resident_blocks > 1 && at_once * share_ > target.l2_bytes / 5;
+    const bool is_crowded = !for_cluster && tuning.resident_blocks > 1 &&
+                            at_once * share_ > target.l2_bytes / 4 &&
+                            (share_ >= large_tile || pass.load.function);
     const bool can_wait = at_once > 0 && schedule_.sweeps.size() > 1 && !tuning.half_lds;
     if (is_from_memory && can_wait && !is_crowded) {
-        // The loads take as long as one and a half sweeps. A cluster's next pass has about two.
-        const int64_t sweeps = std::ssize(schedule_.sweeps) + (for_cluster ? 2 : 0);
         asker_ = &schedule_.sweeps[1];
-        ahead_ = lead + at_once * 3 / (2 * sweeps);
+        ahead_ = lead + at_once * percent_in_first_sweep(tuned, schedule_) / 100;
     } else if (pass.load.function && !for_cluster) {
         asker_ = &schedule_.sweeps.front(); // its loads take so long that a lead would be a loss
-    } else if (is_from_memory) {
+    } else if (is_from_memory && share_ >= large_tile) {
         asker_ = &schedule_.sweeps.front();
         ahead_ = lead;
     }

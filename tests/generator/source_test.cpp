@@ -127,9 +127,9 @@ TEST(Source, PrefetchesAfterItsOwnLoadsForABlockThatIsAboutToStart) {
     };
     const Problem plain = shaped(Kind::r2c, {32768}, 2000);
     for (const Problem& problem : {plain, with_functions(plain)}) {
-        // Three eighths of the 132 blocks have started since this one, and 12 more make the lead.
+        // 35% of the 132 blocks have started since this one, and 12 more make the lead.
         const std::string text = source(problem);
-        EXPECT_THAT(text, ContainsRegex(R"(prefetch_tile\(block \+ 61, [^,]*, 131072\))"));
+        EXPECT_THAT(text, ContainsRegex(R"(prefetch_tile\(block \+ 58, [^,]*, 131072\))"));
         EXPECT_GT(text.find("prefetch_tile(block +"), text.find("__syncthreads"));
     }
     EXPECT_EQ(source(plain), source(shaped(Kind::r2c, {32768}, 3000)));
@@ -142,18 +142,18 @@ TEST(Source, PrefetchesWhatMayBeInL2OnlyForAFunction) {
                 HasSubstr("prefetch_tile(block, "));
 }
 
-TEST(Source, PrefetchesAtOnceWhereManyBlocksFillMuchOfL2) {
+TEST(Source, PrefetchesAtOnceWhereLargeTilesFillMuchOfL2) {
     const auto source = [](const Problem& problem, int resident_blocks) {
         const Tuning tuning{
-            .axes = {{{31, 11}}}, .tile = 4, .threads = 64, .resident_blocks = resident_blocks};
+            .axes = {{{31, 11}}}, .tile = 8, .threads = 128, .resident_blocks = resident_blocks};
         return build_plan(problem, {tuning}, target_for_arch("sm_90")).launches[0].kernel.source;
     };
     const Problem plain = shaped(Kind::c2c, {341}, 40000);
-    EXPECT_THAT(source(plain, 7), HasSubstr("prefetch_tile(block + 843, "));
-    EXPECT_THAT(source(plain, 9), HasSubstr("prefetch_tile(block + 150, ")); // 1.5 MiB ahead
+    EXPECT_THAT(source(plain, 4), HasSubstr("prefetch_tile(block + 339, ")); // and half of 528
+    EXPECT_THAT(source(plain, 5), HasSubstr("prefetch_tile(block + 75, "));  // 1.5 MiB ahead
     Problem loaded = with_functions(plain);
     loaded.loaded_bytes = 8;
-    EXPECT_THAT(source(loaded, 9), HasSubstr("prefetch_tile(block, "));
+    EXPECT_THAT(source(loaded, 5), HasSubstr("prefetch_tile(block, "));
 }
 
 TEST(Source, PrefetchesNothingPastTheArray) {
