@@ -132,7 +132,9 @@ TEST(Source, PrefetchesAfterItsOwnLoadsForABlockThatIsAboutToStart) {
         EXPECT_THAT(text, ContainsRegex(R"(prefetch_tile\(block \+ 58, [^,]*, 131072\))"));
         EXPECT_GT(text.find("prefetch_tile(block +"), text.find("__syncthreads"));
     }
-    EXPECT_EQ(source(plain), source(shaped(Kind::r2c, {32768}, 3000)));
+    const Problem longer = shaped(Kind::r2c, {32768}, 3000);
+    EXPECT_EQ(source(plain), source(longer));
+    EXPECT_EQ(source(with_functions(plain)), source(with_functions(longer)));
 }
 
 TEST(Source, PrefetchesWhatMayBeInL2OnlyForAFunction) {
