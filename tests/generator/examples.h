@@ -62,9 +62,10 @@ inline Recipe pass(std::vector<AxisTuning> axes, int tile, int threads, Tuning f
     return Recipe{flags};
 }
 
+inline const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
+
 inline std::vector<Example> fused_examples() {
     using enum Kind;
-    const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
     const Tuning alone{.derived_twiddles = true, .resident_blocks = 1};
     return {
         {"padded_convolution", ranged(shaped(real_convolution, {24, 20}, 3), {0, 13}, {-5, 11}),
@@ -97,7 +98,6 @@ inline std::vector<Example> fused_examples() {
 /// One of each kind. Rounds are ragged and the last tile is partial wherever they can be.
 inline std::vector<Example> examples() {
     using enum Kind;
-    const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
     std::vector<Example> all{
         {"rows", shaped(c2c, {100}, 7, Precision::f64), pass({{{5, 4, 5}, 25}}, 3, 75)},
         {"staged", shaped(c2c, {17}, 70),
