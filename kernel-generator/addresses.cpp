@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace solfft {
 namespace {
@@ -33,13 +32,6 @@ std::vector<Address> through(const std::vector<Address>& addresses, const Port& 
             result.push_back(std::move(address));
         }
     return result;
-}
-
-/// Whether one of the two always holds, as on either side of the border between two pieces.
-bool are_opposites(const Condition& a, const Condition& b) {
-    if (a.tests().size() != 1 || b.tests().size() != 1) return false;
-    const Index sum = a.tests()[0].first + b.tests()[0].first;
-    return sum.terms().empty() && sum.constant() + 1 == a.tests()[0].second + b.tests()[0].second;
 }
 
 } // namespace
@@ -105,49 +97,6 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
         all = through(all, port, window, index);
     }
     return all;
-}
-
-std::vector<Address> merged(const std::vector<Address>& addresses, Code& code) {
-    std::vector<Address> result;
-    for (const Address& address : addresses) {
-        const auto other = std::ranges::find(result, address.part, &Address::part);
-        if (other == result.end()) {
-            result.push_back(address);
-            continue;
-        }
-        const std::string here = code.let("bool", "here", code.text(address.present));
-        const auto choose = [&](const Index& mine, Index& theirs) {
-            if (const Index gap = mine - theirs; gap.terms().empty() && gap.constant() == 0) return;
-            const std::string text = code.text(mine);
-            theirs = code.let_index(fmt::format("{} ? {} : {}", here, text, code.text(theirs)),
-                                    mine.is_wide() || theirs.is_wide() ? INT64_MAX / 4 : INT32_MAX);
-        };
-        choose(address.offset, other->offset);
-        for (size_t i = 0; i < address.for_function.size(); ++i)
-            choose(address.for_function.at(i), other->for_function.at(i));
-        if (address.weight != other->weight)
-            other->weight = fmt::format(" * ({} ? 1{} : 1{})", here, address.weight, other->weight);
-        const Condition there = std::exchange(other->present, {});
-        if (!are_opposites(address.present, there))
-            other->present.below(
-                code.let_index(fmt::format("!({} || ({}))", here, code.text(there)), 1), 1);
-    }
-    return result;
-}
-
-std::optional<Neighbours> as_neighbours(const std::vector<Address>& parts) {
-    if (parts.size() != 2) return std::nullopt;
-    const auto is_even = [](const Index::Term& term) { return term.factor % 2 == 0; };
-    for (const int first : {0, 1}) {
-        const Address& lower = parts[first];
-        const Address& upper = parts[1 - first];
-        const Index gap = upper.offset - lower.offset;
-        if (gap.terms().empty() && gap.constant() == 1 && lower.offset.constant() % 2 == 0 &&
-            std::ranges::all_of(lower.offset.terms(), is_even) && lower.present.always() &&
-            upper.present.always())
-            return Neighbours{lower, upper};
-    }
-    return std::nullopt;
 }
 
 std::string weighted(const std::string& value, const Address& address) {

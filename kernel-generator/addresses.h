@@ -36,16 +36,6 @@ private:
     Code& code_;
 };
 
-/// One address for each part, chosen as the kernel runs. A warp whose threads lie in different
-/// pieces then makes one access, where it would branch to make several.
-std::vector<Address> merged(const std::vector<Address>& addresses, Code& code);
-
-/// An element's two parts, side by side from an even offset. Either may be the real one.
-struct Neighbours {
-    Address lower, upper;
-};
-std::optional<Neighbours> as_neighbours(const std::vector<Address>& parts);
-
 /// `value` times an address's weight.
 std::string weighted(const std::string& value, const Address& address);
 

@@ -10,16 +10,9 @@ bool streams(const Port& port, const Tuning& tuning) {
 
 } // namespace
 
-std::string_view member_for(const Address& address, const Port& port) {
-    if (address.part == Part::imaginary) return ".y";
-    return address.part == Part::real || (port.function && is_real_array(port)) ? ".x" : "";
-}
-
 bool calls_for_pairs(const Port& port) {
     return is_real_array(port) && port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
 }
-
-bool moves_pairs(const Port& port, Method method) { return !port.function && method != "_parts"; }
 
 std::string_view scalar_type(Precision precision, Unit& unit) {
     if (scalar_bytes(precision) > 2) return "real";
@@ -86,8 +79,19 @@ bool GlobalAccess::has_pairs(const Port& port, const Round& round, const Sweep& 
                              const TileState& state) {
     if (!is_interleaved(port)) return holds_pairs(port, state.lengths);
     return std::ranges::any_of(round.elements, [&](const Element& element) {
-        return as_neighbours(finder_.find(port, element, sweep, state)).has_value();
+        return are_neighbours(finder_.find(port, element, sweep, state));
     });
+}
+
+std::vector<Move> GlobalAccess::moves(const Port& port, const Round& round, const Sweep& sweep,
+                                      const TileState& state, bool in_pairs) {
+    std::vector<Move> all;
+    for (const Element& element : round.elements)
+        add_moves(all, element, finder_.find(port, element, sweep, state),
+                  in_pairs && !port.function, code_);
+    if (sweep.lanes.front().zigzag_row > 0 && is_interleaved(port) && !port.function)
+        cross(all, port);
+    return all;
 }
 
 std::string GlobalAccess::arguments(const Port& port, Method method, const std::string& base,

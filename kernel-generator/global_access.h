@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel-generator/addresses.h"
+#include "kernel-generator/moves.h"
 #include "kernel-generator/unit.h"
 
 namespace solfft {
@@ -11,13 +11,8 @@ using Method = std::string_view;
 /// The name of a stored scalar's type in a kernel.
 std::string_view scalar_type(Precision precision, Unit& unit);
 
-/// The member of a register that an address fills or takes, if it is not the whole.
-std::string_view member_for(const Address& address, const Port& port);
-
 /// Whether a function is called for two neighbours in turn, which its compiler may move at once.
 bool calls_for_pairs(const Port& port);
-
-bool moves_pairs(const Port& port, Method method);
 
 /// Puts the hint to stream on a pointer whose accesses have no method that gives it.
 void mark_streams(const Pass& pass, const Tuning& tuning, Code& code, Unit& unit);
@@ -36,6 +31,10 @@ public:
     /// Whether any of a round's elements have their two parts side by side.
     bool has_pairs(const Port& port, const Round& round, const Sweep& sweep,
                    const TileState& state);
+
+    /// The instructions that move a round's elements, in order.
+    std::vector<Move> moves(const Port& port, const Round& round, const Sweep& sweep,
+                            const TileState& state, bool in_pairs);
 
     /// Runs `body` for the best method, and again under a branch if `base` may be too odd for it.
     void with_methods(const Port& port, bool in_pairs, const std::string& base,

@@ -2,19 +2,22 @@
 
 namespace solfft {
 
-void LoadWriter::load(const std::string& value, const Address& from, Method method) {
+std::string LoadWriter::register_of(const Move& move) const {
+    return move.element->value + std::string(member_for(move, pass_.load));
+}
+
+void LoadWriter::load(const Move& move, const Index& offset, Method method) {
     const Port& port = pass_.load;
-    const std::string_view member = member_for(from, port);
+    const bool is_whole = member_for(move, port).empty();
     std::string loaded;
     if (port.function)
-        loaded =
-            fmt::format("user::read<{0}>({1}(in), {2}, {1}(b.load_user))",
-                        member.empty() ? "cplx" : "real", method, element_argument(from, code_));
-    else if (member.empty())
-        loaded = load_call(port, from.offset, method);
+        loaded = fmt::format("user::read<{0}>({1}(in), {2}, {1}(b.load_user))",
+                             is_whole ? "cplx" : "real", method, element_argument(move.at, code_));
+    else if (is_whole)
+        loaded = load_call(port, offset, method);
     else
-        loaded = fmt::format("widen(in[{}])", code_.text(from.offset));
-    code_.line("{}{}{} = {};", code_.prefix(from.present), value, member, weighted(loaded, from));
+        loaded = fmt::format("widen(in[{}])", code_.text(offset));
+    code_.line("{}{} = {};", code_.prefix(move.at.present), register_of(move), loaded);
 }
 
 std::string LoadWriter::load_call(const Port& port, const Index& offset, Method method) {
@@ -22,70 +25,46 @@ std::string LoadWriter::load_call(const Port& port, const Index& offset, Method 
     return fmt::format("load{}({})", method, access_.arguments(port, method, base, offset));
 }
 
-void LoadWriter::unpack(const std::string& pair, const Neighbours& from, const Element& to) {
-    code_.line("{0}{1} = {2}, {0}{3} = {4};", to.value, member_for(from.lower, pass_.load),
-               weighted(pair + ".x", from.lower), member_for(from.upper, pass_.load),
-               weighted(pair + ".y", from.upper));
-}
-
-std::vector<LoadWriter::Crossing> LoadWriter::crossings(const Sweep& sweep, Round& round) {
-    std::vector<Crossing> all;
-    if (sweep.lanes.front().zigzag_row == 0) return all;
-    const auto find = [&](const Element& element) {
-        return as_neighbours(access_.find(pass_.load, element, sweep, sweep.before));
-    };
-    for (size_t i = 0, j = round.elements.size() - 1; i < j; ++i, --j)
-        if (auto early = find(round.elements[i]), late = find(round.elements[j]); early && late)
-            all.push_back({&round.elements[i], &round.elements[j], *early, *late});
-    return all;
-}
-
 void LoadWriter::load(const Sweep& sweep, Round& round, Method method) {
-    std::vector<const Element*> crossed;
-    for (const auto& [early, late, a, b] : crossings(sweep, round)) {
-        const std::string gap = code_.text(b.lower.offset - a.lower.offset);
-        const Index shift =
-            code_.let_index(fmt::format("{} ? {} : 0", code_.text(round.is_far), gap),
-                            2 * sweep.points * sweep.lanes.front().items);
-        code_.line("{} = {};", early->value, load_call(pass_.load, a.lower.offset + shift, method));
-        code_.line("{} = {};", late->value, load_call(pass_.load, b.lower.offset - shift, method));
-        crossed.insert(crossed.end(), {early, late});
+    const Port& port = pass_.load;
+    const std::vector<Move> moves = access_.moves(port, round, sweep, sweep.before, in_pairs_);
+    auto move = moves.begin();
+    for (Element& element : round.elements) {
+        element.is_zero = move == moves.end() || move->element != &element;
+        if (element.is_zero || !move->at.present.always() || !member_for(*move, port).empty())
+            code_.line("{} = {{}};", element.value);
+        for (; move != moves.end() && move->element == &element; ++move)
+            load(*move, offset_of(*move, moves, round, code_), method);
     }
-    for (Element& element : round.elements)
-        if (std::ranges::count(crossed, &element) == 0)
-            load(element, merged(access_.find(pass_.load, element, sweep, sweep.before), code_),
-                 method);
+}
+
+/// Turns what a move has brought into its element's value.
+void LoadWriter::settle(const Move& move) {
+    const std::string own = register_of(move);
+    std::string value = weighted(own, move.at);
+    if (move.above) {
+        std::array parts{weighted(own + ".x", move.at), weighted(own + ".y", *move.above)};
+        if (move.at.part == Part::imaginary) std::swap(parts[0], parts[1]);
+        value = fmt::format("cplx{{{}, {}}}", parts[0], parts[1]);
+    }
+    if (!move.at.is_image.empty())
+        value = fmt::format("conjugate_if({}, {})", move.at.is_image, value);
+    if (value != own) code_.line("{}{} = {};", code_.prefix(move.at.present), own, value);
 }
 
 /// What is left to do once a round's loads have arrived.
-void LoadWriter::settle(const Sweep& sweep, Round& round) {
-    for (const auto& [early, late, a, b] : crossings(sweep, round)) {
-        const auto pick = [&](const Element* far, const Element* near) {
-            return fmt::format("{} ? {} : {}", code_.text(round.is_far), far->value, near->value);
-        };
-        const std::string first = code_.let("cplx", "pair", pick(late, early));
-        const std::string second = code_.let("cplx", "pair", pick(early, late));
-        unpack(first, a, *early);
-        unpack(second, b, *late);
-    }
-    if (!pass_.load.fold) return;
-    for (const Element& element : round.elements)
-        if (const auto all = access_.find(pass_.load, element, sweep, sweep.before);
-            !all.empty() && !all[0].is_image.empty())
-            code_.line("{0} = conjugate_if({1}, {0});", element.value, all[0].is_image);
-}
-
-void LoadWriter::load(Element& element, const std::vector<Address>& parts, Method method) {
+void LoadWriter::settle(const Sweep& sweep, const Round& round) {
     const Port& port = pass_.load;
-    const std::string& value = element.value;
-    if (const auto pair = as_neighbours(parts); pair && moves_pairs(port, method))
-        return unpack(code_.let("cplx", "pair", load_call(port, pair->lower.offset, method)), *pair,
-                      element);
-    element.is_zero = parts.empty();
-    if (parts.empty() || !parts[0].present.always() || !member_for(parts[0], port).empty())
-        code_.line("{} = {{}};", value);
-    for (const Address& from : parts)
-        load(value, from, method);
+    if (port.windows.empty() && !port.fold) return;
+    const std::vector<Move> moves = access_.moves(port, round, sweep, sweep.before, in_pairs_);
+    for (size_t i = 0; i < moves.size(); ++i) {
+        if (const auto partner = moves[i].partner; partner && *partner > i) {
+            unit_.need(Helper::swapping);
+            code_.line("swap_if({}, {}, {});", code_.text(round.is_far), register_of(moves[i]),
+                       register_of(moves[*partner]));
+        }
+        settle(moves[i]);
+    }
 }
 
 void LoadWriter::load_each(const Sweep& sweep, std::span<Round> rounds, Method method) {
@@ -117,8 +96,8 @@ void LoadWriter::load_jointly(const Sweep& sweep, std::span<Round> rounds, Metho
 void LoadWriter::load(const Sweep& sweep, std::span<Round> rounds) {
     // All the loads come before any use of them, so that they are in flight together.
     const Port& port = pass_.load;
-    const bool in_pairs = access_.has_pairs(port, rounds.front(), sweep, sweep.before);
-    access_.with_methods(port, in_pairs, "in", [&](Method method) {
+    in_pairs_ = access_.has_pairs(port, rounds.front(), sweep, sweep.before);
+    access_.with_methods(port, in_pairs_, "in", [&](Method method) {
         // The compiler does without a branch for a round of one element.
         const bool is_fallback = calls_for_pairs(port) && method.empty();
         if (!port.function || is_fallback || sweep.points == 1)
@@ -126,7 +105,7 @@ void LoadWriter::load(const Sweep& sweep, std::span<Round> rounds) {
         load_jointly(sweep, rounds, method,
                      rounds.back().active.tests().size() > rounds.front().active.tests().size());
     });
-    for (Round& round : rounds)
+    for (const Round& round : rounds)
         settle(sweep, round);
 }
 

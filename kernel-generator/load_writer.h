@@ -24,28 +24,21 @@ public:
                   const Round& round);
 
 private:
-    /// In a zigzag, a far thread's late element lies next to a near thread's early one. The far
-    /// threads load the two in the other order, so that each load takes whole cache lines.
-    struct Crossing {
-        Element *early, *late;
-        Neighbours early_parts, late_parts;
-    };
-
-    std::vector<Crossing> crossings(const Sweep& sweep, Round& round);
     void load_each(const Sweep& sweep, std::span<Round> rounds, Method method);
     void load_jointly(const Sweep& sweep, std::span<Round> rounds, Method method, bool is_ragged);
     void load(const Sweep& sweep, Round& round, Method method);
-    void load(Element& element, const std::vector<Address>& parts, Method method);
-    void load(const std::string& value, const Address& from, Method method);
-    void settle(const Sweep& sweep, Round& round);
+    void load(const Move& move, const Index& offset, Method method);
+    void settle(const Sweep& sweep, const Round& round);
+    void settle(const Move& move);
     std::string load_call(const Port& port, const Index& offset, Method method);
-    void unpack(const std::string& pair, const Neighbours& from, const Element& to);
+    std::string register_of(const Move& move) const;
 
     const Pass& pass_;
     const Geometry& geometry_;
     GlobalAccess& access_;
     Code& code_;
     Unit& unit_;
+    bool in_pairs_ = false; ///< of the rounds that are being loaded
 };
 
 } // namespace solfft

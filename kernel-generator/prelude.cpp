@@ -184,6 +184,12 @@ DEVICE cplx twice_minus(cplx a, cplx b) { return {fma(a.x, real(2), -b.x), fma(a
     Spelling{Helper::doubling, {}, R"(
 DEVICE cplx twice_minus(cplx a, cplx b) { return a * real(2) - b; }
 )"},
+    Spelling{Helper::swapping, {}, R"(
+template <class T> DEVICE void swap_if(bool swap, T& a, T& b) {
+    const T first = swap ? T(b) : T(a);
+    b = swap ? T(a) : T(b), a = first;
+}
+)"},
     Spelling{Helper::first_additions, {}, R"(
 // Every butterfly starts with these: a and b become a + b and a - b, or a + w b and a - w b.
 DEVICE void pair_up(cplx& a, cplx& b) {

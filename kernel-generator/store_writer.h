@@ -14,16 +14,8 @@ public:
     void store(const Sweep& sweep, const Round& round);
 
 private:
-    /// What one instruction stores: an element, or one part of it.
-    struct Store {
-        std::string value;
-        Address to;
-        bool is_part;
-    };
-
-    std::vector<Store> stores_of(const Element& element, const Sweep& sweep, Method method);
-    void cross(Store& early, Store& late, const Index& is_far);
-    void write(const Store& store, Method method);
+    std::string value_of(const Move& move) const;
+    void write(const Move& move, const Index& offset, const std::string& value, Method method);
 
     const Pass& pass_;
     GlobalAccess& access_;
