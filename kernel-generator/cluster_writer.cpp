@@ -3,6 +3,22 @@
 #include <algorithm>
 
 namespace solfft {
+namespace {
+
+/// The tile that has a coordinate, and the place that it has there.
+std::pair<Index, Index> tile_of(const Index& coordinate, int dim, const Schedule& schedule) {
+    const int64_t width = schedule.widths[dim];
+    if (dim != schedule.two_ended) return {coordinate / width, coordinate % width};
+    // With a gap in the middle to fill the last tile, the halves of all the tiles lie in a row.
+    const int64_t half = width / 2;
+    const int64_t tiles = schedule.tiles(dim);
+    const Index is_far = coordinate / ((schedule.ranges[dim] + 1) / 2);
+    const Index spread = coordinate + is_far * (tiles * width - schedule.ranges[dim]);
+    const Index number = spread / half + is_far * (2 * tiles - 1) - is_far * (spread / half) * 2;
+    return {number.within(0, tiles - 1), spread % half + is_far * half};
+}
+
+} // namespace
 
 /// Each pass has joined its own loops, so their dimensions need not match. In a dense array, two
 /// have in common the digit of the address where their spans overlap.
@@ -36,8 +52,9 @@ void ClusterWriter::send(const Sweep& sweep, const Round& round) {
             if (dim == pass_.outermost) continue;
             Index coordinate = next_coordinate(dim, element, sweep.after);
             if (schedule.tiles(dim) > 1) {
-                member = member + coordinate / schedule.widths[dim] * weight;
-                coordinate = coordinate % schedule.widths[dim];
+                const auto [number, place] = tile_of(coordinate, dim, schedule);
+                member = member + number * weight;
+                coordinate = place;
                 weight *= schedule.tiles(dim);
             }
             there.whole[dim] = coordinate;

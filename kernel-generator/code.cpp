@@ -43,8 +43,9 @@ std::string Code::let(std::string_view type, std::string_view prefix,
     return name;
 }
 
-Index Code::let_index(const std::string& expression, int64_t high) {
-    return Index::named(let(high > INT32_MAX ? "long long" : "int", "i", expression), high);
+Index Code::let_index(const std::string& expression, int64_t high, int64_t low) {
+    const bool wide = std::max(high, -low) > INT32_MAX;
+    return Index::named(let(wide ? "long long" : "int", "i", expression), high, low);
 }
 
 std::string Code::name_of(const Symbol& symbol) {

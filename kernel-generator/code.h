@@ -39,8 +39,8 @@ public:
 
     /// A name for an expression that has the same value wherever it is in scope.
     std::string let(std::string_view type, std::string_view prefix, const std::string& expression);
-    /// An index whose value is any expression, between 0 and `high`.
-    Index let_index(const std::string& expression, int64_t high);
+    /// An index whose value is any expression, with bounds as in Index::named.
+    Index let_index(const std::string& expression, int64_t high, int64_t low = 0);
 
     /// "name + constant". Elements that differ only by a constant share the name, and the constant
     /// becomes an instruction's immediate offset.

@@ -7,8 +7,6 @@
 namespace solfft {
 namespace {
 
-constexpr int64_t wave = 2 * bank_row; ///< threads, which divide any card's wavefront
-
 /// The loops of a sweep, in the order of LDS.
 std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
     std::vector<Counter> counters;
@@ -122,19 +120,6 @@ bool reorders(const Port& port, int dim) {
     });
 }
 
-/// The items of a row, if a port interleaves its two ends and threads step along it. Otherwise 0.
-int64_t interleaved_row(const Port& port, const Lane& lane) {
-    const auto window =
-        std::ranges::find_if(port.windows, [](const Window& w) { return is_interleaved(w); });
-    if (window == port.windows.end() || port.function) return 0;
-    int64_t row = 1;
-    for (const Counter& counter : lane.counters) {
-        if (counter.dim != whole_dim(*window)) break;
-        row *= counter.n;
-    }
-    return row > 1 ? row : 0;
-}
-
 int64_t threads_along(const Pass& pass, int dim) {
     for (const Stage& stage : pass.stages)
         if (const auto* transform = std::get_if<Transform>(&stage);
@@ -161,18 +146,7 @@ std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const S
     }
 
     const int dim = schedule.digits[sweep.held.front()].dim;
-    std::vector<Lane> lanes = deal_threads(counters, threads, dim, threads_along(pass, dim));
-    const bool is_padded =
-        (stores ? sweep.after : sweep.before).lengths[dim] < schedule.widths[dim];
-    if (lanes.size() > 1 || threads % wave != 0 || is_padded) return lanes;
-    // The two ends of an interleaved row share their sectors. No cache joins the halves of a store.
-    // L1 joins those of a load, unless a row is so long that it takes several rounds.
-    Lane& lane = lanes[0];
-    if (stores)
-        lane.zigzag_row = interleaved_row(pass.store, lane);
-    else if (loads && lane.rounds() > 1 && interleaved_row(pass.load, lane) == lane.items)
-        lane.zigzag_row = lane.items;
-    return lanes;
+    return deal_threads(counters, threads, dim, threads_along(pass, dim));
 }
 
 } // namespace solfft

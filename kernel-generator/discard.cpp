@@ -9,9 +9,20 @@ struct Runs {
     std::optional<int> tiled; ///< the dimension whose end cuts the runs of its last tile short
 };
 
+/// Whether a tile covers the places that its start and its widths would give it. One that is
+/// two-ended does only if the array has its columns in turn from either end.
+bool keeps_tiles_in_place(const Port& port, const Schedule& schedule) {
+    if (port.windows.empty()) return !schedule.two_ended;
+    const Window& window = port.windows.front();
+    const std::optional<int> dim = whole_dim(window);
+    return port.windows.size() == 1 && is_interleaved(window) && dim &&
+           (schedule.two_ended ? dim == schedule.two_ended : schedule.transformed[*dim]);
+}
+
 std::optional<Runs> runs_of(const Pass& pass, const Schedule& schedule) {
     const Port& port = pass.load;
-    if (port.bound || port.fold || !port.windows.empty() || !holds_pairs(port, pass.lengths))
+    if (port.bound || port.fold || !holds_pairs(port, pass.lengths) ||
+        !keeps_tiles_in_place(port, schedule))
         return std::nullopt;
     Runs runs{2};
     for (const int dim : dims_by_stride(pass, port)) {

@@ -1,11 +1,13 @@
 #include "kernel-generator/global_access.h"
 
+#include "kernel-generator/zigzag.h"
+
 namespace solfft {
 namespace {
 
-/// Each cache line of an interleaved row is touched twice.
-bool streams(const Port& port, const Tuning& tuning) {
-    return tuning.streaming && !port.read_soon && !is_interleaved(port);
+/// Only data that no other block is about to ask for.
+bool streams(const Port& port, const Tuning& tuning, const Schedule& schedule) {
+    return tuning.streaming && !port.read_soon && !takes_half_sectors(port, schedule);
 }
 
 } // namespace
@@ -20,20 +22,22 @@ std::string_view scalar_type(Precision precision, Unit& unit) {
     return precision == Precision::f16 ? "f16" : "bf16";
 }
 
-void mark_streams(const Pass& pass, const Tuning& tuning, Code& code, Unit& unit) {
+void mark_streams(const Pass& pass, const Tuning& tuning, const Schedule& schedule, Code& code,
+                  Unit& unit) {
     for (const auto& [port, name] : {std::pair{&pass.load, "in"}, {&pass.store, "out"}}) {
         // NVIDIA's compiler never joins two accesses through a marked pointer.
         const auto lengths = port == &pass.load ? pass.lengths : stored_lengths(pass);
         const bool gains = port->function ? !calls_for_pairs(*port) : !holds_pairs(*port, lengths);
-        if (!gains || !streams(*port, tuning)) continue;
+        if (!gains || !streams(*port, tuning, schedule)) continue;
         unit.need(Helper::streaming_pointers);
         code.line("{0} = streamed({0});", name);
     }
 }
 
-GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Geometry& geometry,
-                           Code& code, Unit& unit)
-    : pass_(pass), tuning_(tuning), finder_(pass, geometry, code), code_(code), unit_(unit) {
+GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Schedule& schedule,
+                           const Geometry& geometry, Code& code, Unit& unit)
+    : pass_(pass), tuning_(tuning), schedule_(schedule), finder_(pass, geometry, code), code_(code),
+      unit_(unit) {
     unit.need(Helper::global_access);
 }
 
@@ -67,7 +71,7 @@ void GlobalAccess::with_methods(const Port& port, bool in_pairs, const std::stri
         unit_.need(Helper::buffer_access);
         return body("_buffer"); // which asks only for the alignment of a word
     }
-    const bool once = is_real && streams(port, tuning_);
+    const bool once = is_real && streams(port, tuning_, schedule_);
     if (once) unit_.need(Helper::streaming_access);
     const Method wide = once ? "_once" : "";
     if (port.aligned) return body(wide);
@@ -77,7 +81,7 @@ void GlobalAccess::with_methods(const Port& port, bool in_pairs, const std::stri
 
 bool GlobalAccess::has_pairs(const Port& port, const Round& round, const Sweep& sweep,
                              const TileState& state) {
-    if (!is_interleaved(port)) return holds_pairs(port, state.lengths);
+    if (!is_interleaved(port) || !is_real_array(port)) return holds_pairs(port, state.lengths);
     return std::ranges::any_of(round.elements, [&](const Element& element) {
         return are_neighbours(finder_.find(port, element, sweep, state));
     });
@@ -89,8 +93,7 @@ std::vector<Move> GlobalAccess::moves(const Port& port, const Round& round, cons
     for (const Element& element : round.elements)
         add_moves(all, element, finder_.find(port, element, sweep, state),
                   in_pairs && !port.function, code_);
-    if (sweep.lanes.front().zigzag_row > 0 && is_interleaved(port) && !port.function)
-        cross(all, port);
+    if (&port == &pass_.load ? sweep.crosses_loads : sweep.crosses_stores) cross(all, port);
     return all;
 }
 

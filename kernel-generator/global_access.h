@@ -15,13 +15,14 @@ std::string_view scalar_type(Precision precision, Unit& unit);
 bool calls_for_pairs(const Port& port);
 
 /// Puts the hint to stream on a pointer whose accesses have no method that gives it.
-void mark_streams(const Pass& pass, const Tuning& tuning, Code& code, Unit& unit);
+void mark_streams(const Pass& pass, const Tuning& tuning, const Schedule& schedule, Code& code,
+                  Unit& unit);
 
 /// What loads and stores have in common: where elements are, and the widest way to move them.
 class GlobalAccess {
 public:
-    GlobalAccess(const Pass& pass, const Tuning& tuning, const Geometry& geometry, Code& code,
-                 Unit& unit);
+    GlobalAccess(const Pass& pass, const Tuning& tuning, const Schedule& schedule,
+                 const Geometry& geometry, Code& code, Unit& unit);
 
     std::vector<Address> find(const Port& port, const Element& element, const Sweep& sweep,
                               const TileState& state) {
@@ -51,6 +52,7 @@ private:
 
     const Pass& pass_;
     const Tuning& tuning_;
+    const Schedule& schedule_;
     AddressFinder finder_;
     Code& code_;
     Unit& unit_;

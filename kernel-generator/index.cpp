@@ -12,8 +12,12 @@ Index Index::of(Symbol symbol) {
     return result;
 }
 
-Index Index::named(std::string name, int64_t high) {
-    return high == 0 ? Index() : of({std::move(name), high});
+Index Index::named(std::string name, int64_t high, int64_t low) {
+    if (low == high) return {};
+    Index result = of({std::move(name), std::max(high, -low)});
+    result.low_ = low;
+    result.high_ = high;
+    return result;
 }
 
 std::string Index::spelling() const {

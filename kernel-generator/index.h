@@ -23,8 +23,9 @@ public:
 
     Index(int64_t constant = 0) : constant_(constant), low_(constant), high_(constant) {}
 
-    /// A variable that the kernel has declared, between 0 and `high`.
-    static Index named(std::string name, int64_t high);
+    /// A variable that the kernel has declared, between `low` and `high`, which have 0 between
+    /// them.
+    static Index named(std::string name, int64_t high, int64_t low = 0);
 
     friend Index operator+(Index a, const Index& b);
     friend Index operator-(const Index& a, const Index& b) { return a + b * -1; }
@@ -71,7 +72,7 @@ struct Symbol {
         Index a, b;
     };
     std::string identity; ///< the name, or a spelling of the value
-    int64_t high;
+    int64_t high;         ///< of its magnitude
     std::variant<std::monostate, Quotient, Product> value;
 };
 

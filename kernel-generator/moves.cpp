@@ -6,6 +6,11 @@
 namespace solfft {
 namespace {
 
+Index shift_if(const std::string& test, const Index& gap, Code& code) {
+    return code.let_index(fmt::format("{} ? {} : 0", test, code.text(gap)),
+                          std::max<int64_t>(gap.high(), 0), std::min<int64_t>(gap.low(), 0));
+}
+
 /// Whether one of the two always holds, as on either side of the border between two pieces.
 bool are_opposites(const Condition& a, const Condition& b) {
     if (a.tests().size() != 1 || b.tests().size() != 1) return false;
@@ -25,10 +30,10 @@ std::vector<Address> merged(const std::vector<Address>& addresses, Code& code) {
         }
         const std::string here = code.let("bool", "here", code.text(address.present));
         const auto choose = [&](const Index& mine, Index& theirs) {
-            if (const Index gap = mine - theirs; gap.terms().empty() && gap.constant() == 0) return;
-            const std::string text = code.text(mine);
-            theirs = code.let_index(fmt::format("{} ? {} : {}", here, text, code.text(theirs)),
-                                    mine.is_wide() || theirs.is_wide() ? INT64_MAX / 4 : INT32_MAX);
+            const Index gap = mine - theirs;
+            if (gap.terms().empty() && gap.constant() == 0) return;
+            // Elements with the same gap then share their choice, and differ by a constant.
+            theirs = theirs + shift_if(here, gap, code);
         };
         choose(address.offset, other->offset);
         for (size_t i = 0; i < address.for_function.size(); ++i)
@@ -97,8 +102,7 @@ Index offset_of(const Move& move, const std::vector<Move>& moves, const Round& r
     const Move& partner = moves[*move.partner];
     const int64_t sign = &partner > &move ? 1 : -1;
     const Index gap = (partner.at.offset - move.at.offset) * sign;
-    const std::string shift = fmt::format("{} ? {} : 0", code.text(round.is_far), code.text(gap));
-    return move.at.offset + code.let_index(shift, std::max(gap.high(), -gap.low())) * sign;
+    return move.at.offset + shift_if(code.text(round.is_far), gap, code) * sign;
 }
 
 } // namespace solfft

@@ -69,7 +69,7 @@ public:
           holds_input_(duties.frees_input), receiver_(duties.receiver), code_(code), unit_(unit),
           geometry_(schedule, Index::named("block", schedule.blocks() - 1),
                     Index::named("thread", tuning_.threads - 1)),
-          access_(tuned.pass, tuning_, geometry_, code, unit),
+          access_(tuned.pass, tuning_, schedule, geometry_, code, unit),
           loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
           prefetch_(tuned, schedule, target, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
@@ -321,7 +321,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
     code.line("const char* const tables = b.tables;");
     if (count_stages<Filter>(pass) > 0)
         code.line("const real* const filter = (const real*)b.filter;");
-    mark_streams(tuned.pass, tuning, code, unit);
+    mark_streams(tuned.pass, tuning, schedule, code, unit);
     if (dense_bytes > 0) unit.need(Helper::lds);
     if (layout.size > 0)
         code.line("{0}* const lds = ({0}*)(block_memory() + {1});",

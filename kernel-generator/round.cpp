@@ -88,7 +88,7 @@ Round Geometry::round(const Sweep& sweep, int64_t number, bool checks_edges) con
     }
     for (int dim = 0; dim < std::ssize(schedule_.widths); ++dim)
         if (checks_edges && !schedule_.transformed[dim] && needs_edge_checks(schedule_, sweep))
-            round.active.below(coordinate(first, dim, sweep.before), schedule_.ranges[dim]);
+            round.active.below(rank(first, dim, sweep.before), schedule_.ranges[dim]);
 
     // A sweep that leaves the tile's shape as it is can leave idle rows where they are.
     const bool may_skip = &sweep != &schedule_.sweeps.front() &&
@@ -132,13 +132,33 @@ Condition Geometry::is_within_array() const {
     return condition;
 }
 
-Index Geometry::coordinate(const Element& element, int dim, const TileState& state) const {
-    if (const auto& whole = element.whole[dim]) return *whole;
-    Index coordinate = tile_start_[dim];
+Index Geometry::in_tile(const Element& element, int dim, const TileState& state) const {
+    Index place;
     for (size_t digit = 0; digit < schedule_.digits.size(); ++digit)
         if (schedule_.digits[digit].dim == dim)
-            coordinate = std::move(coordinate) + element.digits[digit] * state.weights[digit];
-    return coordinate;
+            place = std::move(place) + element.digits[digit] * state.weights[digit];
+    return place;
+}
+
+Index Geometry::coordinate(const Element& element, int dim, const TileState& state) const {
+    if (const auto& whole = element.whole[dim]) return *whole;
+    const Index place = in_tile(element, dim, state);
+    if (dim != schedule_.two_ended) return tile_start_[dim] + place;
+    // The second half skips the columns that later tiles take.
+    const int64_t width = schedule_.widths[dim];
+    const int64_t range = schedule_.ranges[dim];
+    const Index is_far = place / (width / 2);
+    const Index skipped = is_far * (range - width) - is_far * tile_start_[dim];
+    return (tile_start_[dim] / 2 + place + skipped).within(0, range - 1);
+}
+
+Index Geometry::rank(const Element& element, int dim, const TileState& state) const {
+    if (dim != schedule_.two_ended) return coordinate(element, dim, state);
+    const int64_t width = schedule_.widths[dim];
+    const Index place = in_tile(element, dim, state);
+    const Index is_far = place / (width / 2);
+    const Index turn = place * 2 + is_far * (2 * width - 1) - is_far * place * 4;
+    return tile_start_[dim] + turn.within(0, width - 1);
 }
 
 Index Geometry::sum(const Linear& weights, const Element& element, const TileState& state) const {

@@ -50,6 +50,10 @@ public:
 
 private:
     Round round(const Sweep& sweep, int64_t number, bool checks_edges) const;
+    Index in_tile(const Element& element, int dim, const TileState& state) const;
+    /// A coordinate in the order that tiles take them, which is from either end in turn if they are
+    /// two-ended.
+    Index rank(const Element& element, int dim, const TileState& state) const;
 
     const Schedule& schedule_;
     Index thread_;

@@ -1,6 +1,7 @@
 #include "kernel-generator/schedule.h"
 
 #include "kernel-generator/dealing.h"
+#include "kernel-generator/zigzag.h"
 #include "support/arithmetic.h"
 
 #include <algorithm>
@@ -252,6 +253,7 @@ Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
                                   [&](int dim) { return dim != pass.outermost; });
     for (Sweep& sweep : schedule.sweeps)
         sweep.lanes = deal_sweep(pass, schedule, sweep, tuning.threads);
+    add_zigzags(pass, tuning.threads, schedule);
     return schedule;
 }
 

@@ -52,7 +52,8 @@ struct Counter {
     int64_t n;
 };
 
-constexpr int64_t bank_row = 16; ///< items, which fill a row of LDS banks
+constexpr int64_t bank_row = 16;       ///< items, which fill a row of LDS banks
+constexpr int64_t wave = 2 * bank_row; ///< threads, which divide any card's wavefront
 
 /// Counters that share some threads, the fastest first.
 struct Lane {
@@ -78,8 +79,9 @@ struct Sweep {
     std::vector<Lane> lanes;      ///< the fastest first
     /// Ranges of axes that it works across. Rows outside one are still zero, or no longer wanted.
     std::vector<Window> live;
-    bool takes_reals = false; ///< imaginary parts are still zero
-    bool gives_reals = false; ///< they are no longer wanted
+    bool takes_reals = false;                           ///< imaginary parts are still zero
+    bool gives_reals = false;                           ///< they are no longer wanted
+    bool crosses_loads = false, crosses_stores = false; ///< in a zigzag; see Move::partner
     int64_t rounds() const { return rounds_of(lanes); }
 };
 
@@ -94,6 +96,8 @@ struct Schedule {
     std::vector<int64_t> widths;   ///< of the tile, in each dimension
     std::vector<int64_t> ranges;   ///< that tiles cover, in each dimension
     std::vector<int> block_order;  ///< the dimensions, in the order that blocks step through them
+    /// A dimension of which a tile has its first half from the start, and its second from the end.
+    std::optional<int> two_ended;
     std::vector<Sweep> sweeps;
     bool exchanges_parts = false; ///< Tuning::half_lds: between sweeps the tile is in registers
     bool starts_in_lds = false;   ///< where the pass before it in a cluster has put the tile

@@ -1,6 +1,7 @@
 #include "plan/chain.h"
 
 #include "plan/cut.h"
+#include "plan/interleave.h"
 #include "plan/rules.h"
 #include "plan/single_pass.h"
 #include "support/arithmetic.h"
@@ -183,6 +184,8 @@ Chain make_chain(const Problem& problem, const Recipe& recipe) {
     std::vector<Link> links;
     const Task task = root_task(problem);
     unfold(task, recipe, links);
+    for (size_t i = 1; i < links.size(); ++i)
+        interleave_between(links[i - 1], links[i]);
 
     std::optional<Route> route = find_route(problem, links);
     while (route && separate_unsafe_launch(links, *route))

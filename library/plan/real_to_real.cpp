@@ -17,11 +17,6 @@ struct Embedding {
     std::optional<Phases> before, after;
 };
 
-/// Makhoul's order: the even samples, then the odd ones backwards, times `odd_sign`.
-Pieces evens_then_odds(int64_t n, double odd_sign) {
-    return {{0, (n + 1) / 2, 2, 0}, {(n + 1) / 2, n, -2, 2 * n - 1, Part::both, odd_sign}};
-}
-
 /// The DFT of the samples followed by their mirror image, which has the same symmetry.
 Embedding type_one(int64_t n, bool sine) {
     const Pieces even{{0, n}, {n, 2 * n - 2, -1, 2 * n - 2}};

@@ -50,6 +50,10 @@ Window window_of(Range range, int64_t n, Linear index) {
     return window;
 }
 
+Pieces evens_then_odds(int64_t n, double odd_sign) {
+    return {{0, (n + 1) / 2, 2, 0}, {(n + 1) / 2, n, -2, 2 * n - 1, Part::both, odd_sign}};
+}
+
 Pieces composed(const Pieces& first, const Pieces& second) {
     Pieces result;
     for (const Window::Piece& a : first)

@@ -51,6 +51,7 @@ double touched_bytes(const Traffic& traffic, int wavefront) {
 Traffic prefetched(Traffic load) {
     load.run = load.wave_run = load.wave_pitch = load.bytes;
     load.alignment = line_bytes;
+    load.takes_half_sectors = false;
     load.pages = 1;
     return load;
 }
@@ -124,7 +125,7 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
     // Runs that are close together share their sectors.
     const double sectors = std::min(wave_overfetch(traffic, target_.wavefront, sector_bytes),
                                     traffic.wave_pitch / traffic.wave_run) -
-                           1;
+                           1 + (traffic.takes_half_sectors ? 1 : 0);
     const double lines = overfetch(traffic.run, traffic.alignment, line_bytes) -
                          overfetch(traffic.run, traffic.run, line_bytes);
     double waste = (1 - cached) * of_memory +

@@ -2,6 +2,7 @@
 
 #include "kernel-generator/butterfly.h"
 #include "kernel-generator/occupancy.h"
+#include "kernel-generator/zigzag.h"
 #include "support/arithmetic.h"
 #include "support/overloaded.h"
 
@@ -132,6 +133,7 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
             .wave_pitch = static_cast<double>(wave_pitch),
             .alignment = static_cast<double>(port.fold ? element : alignment),
             .element_bytes = static_cast<double>(element),
+            .takes_half_sectors = takes_half_sectors(port, schedule),
             .pages = pages};
 }
 

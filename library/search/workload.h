@@ -23,6 +23,7 @@ struct Traffic {
     double wave_pitch = 0; ///< from one such run to the next
     double alignment = 0;  ///< of runs, up to a cache line
     double element_bytes = 0;
+    bool takes_half_sectors = false;
     double pages = 0; ///< of 2 MiB, that the tile is spread over
 };
 

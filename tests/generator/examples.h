@@ -91,6 +91,14 @@ inline std::vector<Example> fused_examples() {
          shaped(Symmetry::dst3, {600}, 2),
          {Cut{.split_axis = 0, .split_length = 40},
           {pass({{{5, 3}}}, 8, 32), pass({{{4, 5}}}, 4, 32)}}},
+        {"two_ended_loads",
+         shaped(Symmetry::dct2, {1000}, 9),
+         {Cut{.split_axis = 0, .split_length = 40, .lag_bytes = 5000},
+          {pass({{{4, 5}}}, 6, 32, fast), pass({{{5, 5}}}, 8, 32, fast)}}},
+        {"two_ended_stores",
+         shaped(Symmetry::dst3, {945}, 9),
+         {Cut{.split_axis = 0, .split_length = 45, .lag_bytes = 5000},
+          {pass({{{3, 7}}}, 5, 32, fast), pass({{{9, 5}}}, 8, 32, fast)}}},
         {"functions", with_functions(shaped(r2c, {60}, 9)), pass({{{6, 5}}}, 4, 32)},
     };
 }
@@ -213,6 +221,8 @@ inline std::vector<Example> cluster_examples() {
          in_cluster(late, {{{{{8, 5}}}, 4}, {{{{6, 4}}}, 14}})},
         {"cosine", shaped(Symmetry::dct2, {1000}, 3),
          in_cluster(late, {{{{{4, 5}}}, 9}, {{{{5, 5}}}, 7}})},
+        {"two_ended_stores", shaped(Symmetry::dct3, {1000}, 3),
+         in_cluster(early, {{{{{5, 5}}}, 6}, {{{{4, 5}}}, 8}})},
         {"functions", with_functions(shaped(r2c, {1000}, 3)),
          in_cluster(late, {{{{{4, 5}}}, 9}, {{{{5, 5}}}, 7}})},
     };
