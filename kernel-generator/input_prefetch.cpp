@@ -34,26 +34,36 @@ std::optional<int64_t> run_bytes(const Pass& pass, const Schedule& schedule) {
     return bytes <= moved_bytes(port, tile) * 9 / 8 ? std::optional(bytes) : std::nullopt;
 }
 
+/// A function's array has elements of its own size.
+int64_t in_users_bytes(int64_t bytes, const Port& port) {
+    const int64_t element = scalar_bytes(port.precision) * (is_real_array(port) ? 1 : 2);
+    return bytes / element * (port.function ? port.function->element_bytes : element);
+}
+
+/// Of one request, for a tile or for all those of a cluster. 0 if there is none to make.
+int64_t requested_bytes(const Pass& pass, const Schedule& schedule) {
+    // Passes that share a launch are bound by L2, so more requests only slow them.
+    if (pass.load.in_cluster || pass.outermost.has_value() != pass.store.in_cluster) return 0;
+    const int64_t bytes = in_users_bytes(run_bytes(pass, schedule).value_or(0), pass.load);
+    return bytes < line_bytes ? 0 : bytes;
+}
+
 } // namespace
+
+int64_t prefetchable_bytes(const Pass& pass, const Schedule& schedule) {
+    return requested_bytes(pass, schedule) > 0 ? moved_bytes(pass.load, pass.lengths) : 0;
+}
 
 InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
                              Code& code, Unit& unit)
     : schedule_(schedule), code_(code), unit_(unit) {
     const Pass& pass = tuned.pass;
-    const Port& port = pass.load;
-    // Passes that share a launch are bound by L2, so more requests only slow them.
-    const bool for_cluster = pass.store.in_cluster;
-    if (port.in_cluster || pass.outermost.has_value() != for_cluster) return;
-
-    // A function's array has elements of its own size.
-    const int64_t scalar = scalar_bytes(port.precision);
-    const int64_t element = is_real_array(port) ? scalar : 2 * scalar;
-    const int64_t stored = port.function ? port.function->element_bytes : element;
-    for (const int64_t stride : port.strides)
-        byte_strides_.push_back(stride * scalar / element * stored);
-    const int64_t bytes = run_bytes(pass, schedule).value_or(0) / element * stored;
-    if (bytes < line_bytes) return;
-    if (for_cluster) cluster_ = schedule.blocks() / groups_of(pass);
+    const int64_t bytes = requested_bytes(pass, schedule);
+    if (bytes == 0) return;
+    for (const int64_t stride : pass.load.strides)
+        byte_strides_.push_back(
+            in_users_bytes(stride * scalar_bytes(pass.load.precision), pass.load));
+    if (pass.store.in_cluster) cluster_ = schedule.blocks() / groups_of(pass);
     share_ = bytes / cluster_;
     choose_asker(tuned, target);
 }
@@ -61,7 +71,7 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
 void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target) {
     const auto& [pass, tuning] = tuned;
     const bool for_cluster = pass.store.in_cluster;
-    const bool is_from_memory = moved_bytes(pass.load, pass.lengths) > target.l2_bytes;
+    const bool is_from_memory = prefetchable_bytes(pass, schedule_) > target.l2_bytes;
     // This hides memory's latency. With twice as much, data starts to leave L2 again.
     const int64_t lead = target.l2_bytes / 32 / share_;
     const int64_t at_once = int64_t{tuning.resident_blocks} * target.units;

@@ -6,6 +6,10 @@
 
 namespace solfft {
 
+/// The size of a pass's input if its tiles can be prefetched, and otherwise 0. They are asked for
+/// ahead of their blocks if this is more than L2 holds.
+int64_t prefetchable_bytes(const Pass& pass, const Schedule& schedule);
+
 /// Asks L2 for input that a block cannot load all at once, for want of registers or of L1. The
 /// later loads then wait for the cache, and not for memory again. Only tiles that are one run of
 /// memory gain from it.

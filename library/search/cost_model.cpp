@@ -141,9 +141,8 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
 /// Whether a unit's only tile was prefetched. Blocks that share a unit gain little from that.
 bool CostModel::finds_tile_in_l2(const LaunchedLoad& pass) const {
     const Workload& work = *pass.workload;
-    return pass.resident_blocks == 1 && work.cluster == 1 && work.group_bytes == 0 &&
-           work.load.run >= work.load.bytes && work.blocks > target_.units &&
-           footprint_ > static_cast<double>(target_.l2_bytes);
+    return pass.resident_blocks == 1 && work.cluster == 1 &&
+           work.prefetchable_bytes > target_.l2_bytes;
 }
 
 void CostModel::add_memory(const Workload& work, const Setting& setting, Demand& demand) const {

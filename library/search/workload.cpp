@@ -1,6 +1,7 @@
 #include "search/workload.h"
 
 #include "kernel-generator/butterfly.h"
+#include "kernel-generator/input_prefetch.h"
 #include "kernel-generator/occupancy.h"
 #include "kernel-generator/zigzag.h"
 #include "support/arithmetic.h"
@@ -175,6 +176,7 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
     const Sweep& last = schedule.sweeps.back();
     Workload workload{.load = traffic_of(pass.load, schedule, first, first.before),
                       .store = traffic_of(pass.store, schedule, last, last.after),
+                      .prefetchable_bytes = prefetchable_bytes(pass, schedule),
                       .blocks = schedule.blocks(),
                       .point_bytes = 2 * scalar_bytes(pass.arithmetic())};
     workload.lds_bytes =

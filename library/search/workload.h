@@ -38,6 +38,7 @@ struct Workload {
     double window_bytes = 0; ///< of all those that a transform has
     double fresh_filter = 0; ///< the share of the filter's loads that are the first of their data
     double table_bytes = 0;  ///< that a block reads from tables too long for L1
+    int64_t prefetchable_bytes = 0;
     int64_t blocks = 0;
     double fill = 1; ///< the share of tiles that is within the array
     int64_t lds_bytes = 0;

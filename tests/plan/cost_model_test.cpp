@@ -75,13 +75,17 @@ TEST(CostModel, RunsCostMoreIfWavefrontsStraddleThem) {
 
 TEST(CostModel, ATileWithAUnitToItselfIsLoadedSoonerIfItCanBePrefetched) {
     const Target h100 = target_for_arch("sm_90");
-    const Problem problem = canonical(problem_from_token("24000_sp_op_complex", 1400));
-    const Tuning tuning{
-        .axes = {{{16, 15, 10, 10}}}, .tile = 1, .threads = 768, .resident_blocks = 1};
-    PlanLoad load = load_of(problem, make_chain(problem, {tuning}), h100);
-    const double whole = expected_us(load, h100);
-    load.steps[0].workload.load.run /= 2; // so long that its traffic is all but the same
-    EXPECT_GT(expected_us(load, h100), 1.02 * whole);
+    const auto gain = [&](int64_t batch) {
+        const Problem problem = canonical(problem_from_token("24000_sp_op_complex", batch));
+        const Tuning tuning{
+            .axes = {{{16, 15, 10, 10}}}, .tile = 1, .threads = 768, .resident_blocks = 1};
+        PlanLoad load = load_of(problem, make_chain(problem, {tuning}), h100);
+        const double prefetched = expected_us(load, h100);
+        load.steps[0].workload.prefetchable_bytes = 0;
+        return expected_us(load, h100) / prefetched;
+    };
+    EXPECT_GT(gain(1400), 1.02);
+    EXPECT_EQ(gain(200), 1); // the input fits in L2, though not with the output
 }
 
 TEST(CostModel, ASenderThatIsShortOfRegistersCostsMore) {
