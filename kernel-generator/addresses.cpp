@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace solfft {
 namespace {
@@ -17,20 +18,64 @@ void displace(Address& address, const Port& port, const Linear& index, const Ind
     }
 }
 
-/// One address for each piece in which the index may lie.
-std::vector<Address> through(const std::vector<Address>& addresses, const Port& port,
-                             const Window& window, const Index& index) {
+/// What a window makes of an address, for each piece in which the index may lie.
+std::vector<Address> changes_by(const Window& window, const Port& port, const Index& index) {
+    std::vector<Address> changes;
+    for (const Window::Piece& piece : window.pieces) {
+        Address change{.part = piece.part};
+        change.present.below(index, piece.to).below(index * -1, 1 - piece.from);
+        if (change.present.never()) continue;
+        displace(change, port, window.index, index * (piece.slope - 1) + piece.shift);
+        if (piece.factor != 1) change.weight = fmt::format(" * real({})", piece.factor);
+        changes.push_back(std::move(change));
+    }
+    return changes;
+}
+
+Address changed(Address address, const Address& change) {
+    for (const auto& [index, limit] : change.present.tests())
+        address.present.below(index, limit);
+    address.offset = address.offset + change.offset;
+    for (size_t i = 0; i < address.for_function.size(); ++i)
+        address.for_function.at(i) = address.for_function.at(i) + change.for_function.at(i);
+    if (change.part != Part::both) address.part = change.part;
+    address.weight += change.weight;
+    return address;
+}
+
+/// Whether one of the two always holds, as on either side of the border between two pieces.
+bool are_opposites(const Condition& a, const Condition& b) {
+    if (a.tests().size() != 1 || b.tests().size() != 1) return false;
+    const Index sum = a.tests()[0].first + b.tests()[0].first;
+    return sum.terms().empty() && sum.constant() + 1 == a.tests()[0].second + b.tests()[0].second;
+}
+
+/// One address for each part, chosen as the kernel runs.
+std::vector<Address> merged(const std::vector<Address>& addresses, Code& code) {
     std::vector<Address> result;
-    for (const Address& before : addresses)
-        for (const Window::Piece& piece : window.pieces) {
-            Address address = before;
-            address.present.below(index, piece.to).below(index * -1, 1 - piece.from);
-            if (address.present.never()) continue;
-            displace(address, port, window.index, index * (piece.slope - 1) + piece.shift);
-            if (piece.part != Part::both) address.part = piece.part;
-            if (piece.factor != 1) address.weight += fmt::format(" * real({})", piece.factor);
-            result.push_back(std::move(address));
+    for (const Address& address : addresses) {
+        const auto other = std::ranges::find(result, address.part, &Address::part);
+        if (other == result.end()) {
+            result.push_back(address);
+            continue;
         }
+        const std::string here = code.let("bool", "here", code.text(address.present));
+        const auto choose = [&](const Index& mine, Index& theirs) {
+            const Index gap = mine - theirs;
+            if (gap.terms().empty() && gap.constant() == 0) return;
+            // Elements with the same gap then share their choice, and differ by a constant.
+            theirs = theirs + shift_if(here, gap, code);
+        };
+        choose(address.offset, other->offset);
+        for (size_t i = 0; i < address.for_function.size(); ++i)
+            choose(address.for_function.at(i), other->for_function.at(i));
+        if (address.weight != other->weight)
+            other->weight = fmt::format(" * ({} ? 1{} : 1{})", here, address.weight, other->weight);
+        const Condition there = std::exchange(other->present, {});
+        if (!are_opposites(address.present, there))
+            other->present.below(
+                code.let_index(fmt::format("!({} || ({}))", here, code.text(there)), 1), 1);
+    }
     return result;
 }
 
@@ -94,9 +139,22 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
         Index index = sum(window.index);
         for (size_t axis = 0; axis < folded.size(); ++axis)
             if (port.fold.value().axes[axis].index == window.index) index = folded[axis];
-        all = through(all, port, window, index);
+        std::vector<Address> changes = changes_by(window, port, index);
+        if (merges_) changes = merged(changes, code_);
+        for (const Address& before : std::exchange(all, {}))
+            for (const Address& change : changes)
+                all.push_back(changed(before, change));
     }
     return all;
+}
+
+Index shift_if(const std::string& test, const Index& gap, Code& code) {
+    // An even gap is kept visibly so, or the elements that it shifts would not be moved in pairs.
+    const std::optional<Index> half = gap.exactly_over(2);
+    const Index steps = half.value_or(gap);
+    return code.let_index(fmt::format("{} ? {} : 0", test, code.text(steps)),
+                          std::max<int64_t>(steps.high(), 0), std::min<int64_t>(steps.low(), 0)) *
+           (half ? 2 : 1);
 }
 
 std::string weighted(const std::string& value, const Address& address) {

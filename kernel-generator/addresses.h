@@ -19,8 +19,11 @@ struct Address {
 /// Works out the addresses of a tile's elements.
 class AddressFinder {
 public:
-    AddressFinder(const Pass& pass, const Geometry& geometry, Code& code)
-        : pass_(pass), geometry_(geometry), code_(code) {}
+    /// If it `merges`, a window's piece is chosen as the kernel runs, which leaves one address for
+    /// each part. A warp whose threads lie in different pieces then makes one access, where it
+    /// would branch to make several.
+    AddressFinder(const Pass& pass, const Geometry& geometry, Code& code, bool merges = false)
+        : pass_(pass), geometry_(geometry), code_(code), merges_(merges) {}
 
     /// Each part is present in one of them at most. None if the bounds show it to be nowhere.
     std::vector<Address> find(const Port& port, const Element& element, const Sweep& sweep,
@@ -34,7 +37,11 @@ private:
     const Pass& pass_;
     const Geometry& geometry_;
     Code& code_;
+    bool merges_;
 };
+
+/// `gap` if the test holds as the kernel runs, and otherwise 0.
+Index shift_if(const std::string& test, const Index& gap, Code& code);
 
 /// `value` times an address's weight.
 std::string weighted(const std::string& value, const Address& address);

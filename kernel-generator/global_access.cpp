@@ -36,8 +36,8 @@ void mark_streams(const Pass& pass, const Tuning& tuning, const Schedule& schedu
 
 GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Schedule& schedule,
                            const Geometry& geometry, Code& code, Unit& unit)
-    : pass_(pass), tuning_(tuning), schedule_(schedule), finder_(pass, geometry, code), code_(code),
-      unit_(unit) {
+    : pass_(pass), tuning_(tuning), schedule_(schedule), finder_(pass, geometry, code, true),
+      code_(code), unit_(unit) {
     unit.need(Helper::global_access);
 }
 
@@ -82,9 +82,9 @@ void GlobalAccess::with_methods(const Port& port, bool in_pairs, const std::stri
 bool GlobalAccess::has_pairs(const Port& port, const Round& round, const Sweep& sweep,
                              const TileState& state) {
     if (!is_interleaved(port) || !is_real_array(port)) return holds_pairs(port, state.lengths);
-    return std::ranges::any_of(round.elements, [&](const Element& element) {
-        return are_neighbours(finder_.find(port, element, sweep, state));
-    });
+    return !port.function &&
+           std::ranges::any_of(moves(port, round, sweep, state, true),
+                               [](const Move& move) { return move.above.has_value(); });
 }
 
 std::vector<Move> GlobalAccess::moves(const Port& port, const Round& round, const Sweep& sweep,
@@ -92,7 +92,7 @@ std::vector<Move> GlobalAccess::moves(const Port& port, const Round& round, cons
     std::vector<Move> all;
     for (const Element& element : round.elements)
         add_moves(all, element, finder_.find(port, element, sweep, state),
-                  in_pairs && !port.function, code_);
+                  in_pairs && !port.function);
     if (&port == &pass_.load ? sweep.crosses_loads : sweep.crosses_stores) cross(all, port);
     return all;
 }

@@ -93,6 +93,19 @@ Index operator%(const Index& a, int64_t divisor) {
     return (a - a / divisor * divisor).within(0, divisor - 1);
 }
 
+std::optional<Index> Index::exactly_over(int64_t divisor) const {
+    if (constant_ % divisor != 0) return std::nullopt;
+    Index result = *this;
+    for (Term& term : result.terms_) {
+        if (term.factor % divisor != 0) return std::nullopt;
+        term.factor /= divisor;
+    }
+    result.constant_ /= divisor;
+    result.low_ /= divisor;
+    result.high_ /= divisor;
+    return result;
+}
+
 Index Index::within(int64_t low, int64_t high) const {
     if (terms_.empty()) return *this;
     Index result = *this;

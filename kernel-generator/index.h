@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -34,6 +35,9 @@ public:
     friend Index operator*(const Index& a, const Index& b);
     friend Index operator/(const Index& a, int64_t divisor);
     friend Index operator%(const Index& a, int64_t divisor);
+
+    /// The quotient, of any sign, if the constant and each term are multiples of the divisor.
+    std::optional<Index> exactly_over(int64_t divisor) const;
 
     /// The same value, where a guard or an argument has shown it to be between these bounds.
     Index within(int64_t low, int64_t high) const;

@@ -21,13 +21,10 @@ std::string_view member_for(const Address& address, const Port& port);
 /// The same for a move, which takes the whole if it has both parts.
 std::string_view member_for(const Move& move, const Port& port);
 
-/// Whether an element's two parts lie side by side from an even offset, in either order.
-bool are_neighbours(const std::vector<Address>& parts);
-
-/// Adds an element's moves: one for each part, or one for both if `in_pairs` and they are
-/// neighbours.
-void add_moves(std::vector<Move>& moves, const Element& element, const std::vector<Address>& found,
-               bool in_pairs, Code& code);
+/// Adds an element's moves: one for each part, or one for both if `in_pairs` and they lie
+/// side by side from an even offset.
+void add_moves(std::vector<Move>& moves, const Element& element, const std::vector<Address>& parts,
+               bool in_pairs);
 
 /// Gives partners to the moves of a round in a zigzag.
 void cross(std::vector<Move>& moves, const Port& port);

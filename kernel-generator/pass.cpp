@@ -28,7 +28,7 @@ std::vector<Linear*> linears_of(Pass& pass) {
 
 void update_lengths(std::vector<int64_t>& lengths, const Stage& stage) {
     if (const auto* resize = std::get_if<Resize>(&stage)) lengths[resize->dim] = resize->length;
-    if (const auto* mirror = std::get_if<Mirror>(&stage))
+    if (const auto* mirror = std::get_if<Mirror>(&stage); mirror && !mirror->is_of_cosines())
         lengths[mirror->dim] = mirror->n + (mirror->kind == Mirror::Kind::separate ? 1 : 0);
 }
 

@@ -32,11 +32,17 @@ struct Mirror {
         separate, ///< the DFT of n pairs of reals becomes the n + 1 values of their real DFT
         combine,  ///< the reverse, times two
         unfold,   ///< n / 2 + 1 values become all n of a Hermitian spectrum
+        /// The DFT of complex values in Makhoul's order becomes their DCT-II. With an n that is one
+        /// below the length, it is the last step of a DCT-IV.
+        to_cosines,
+        from_cosines, ///< the transpose, with which a DCT-III begins
     };
     int dim;
     Kind kind;
     int64_t n;
     bool reflected = false; ///< pair j is the reals 2j and 2n - 1 - 2j, not 2j and 2j + 1
+
+    bool is_of_cosines() const { return kind == Kind::to_cosines || kind == Kind::from_cosines; }
 };
 
 /// Multiplies by exp(sign 2 pi i a b / n), which joins the two halves of a split length.

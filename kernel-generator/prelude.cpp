@@ -218,6 +218,18 @@ DEVICE void combine(cplx& low, cplx& high, cplx twiddle, bool reflected = false)
     high = conjugate(even - odd);
 }
 )"},
+    Spelling{Helper::cosine_steps, {}, R"(
+DEVICE void to_cosines(cplx& low, cplx& high, cplx phase) {
+    const cplx a = low * phase, b = high * conjugate(phase);
+    low = a + b;
+    high = times_i(a - b);
+}
+DEVICE void from_cosines(cplx& low, cplx& high, cplx phase) {
+    const cplx turned = times_i(high);
+    high = (low - turned) * conjugate(phase);
+    low = (low + turned) * phase;
+}
+)"},
     // __threadfence orders more than these need, and empties L1 each time.
     Spelling{Helper::signals, Dialect::nvidia, R"(
 DEVICE void release(unsigned* counter) {

@@ -143,33 +143,54 @@ void StageWriter::write(const RadixStep& step, const Site& site) {
     }
 }
 
+/// Rounds share a lookup: the whole table would not stay in L1 beside a long row.
+std::string StageWriter::mirror_phase(const Phases& table, const Index& k) {
+    const int64_t start = tuning_.derived_twiddles ? k.start() : 0;
+    return turned(lookup(table, k - start), start * table.step, table.n, table.sign);
+}
+
+void StageWriter::write_real_step(const Mirror& mirror, const Index& k, const std::string& low,
+                                  const std::string& high) {
+    unit_.need(Helper::real_steps);
+    const bool separates = mirror.kind == Mirror::Kind::separate;
+    const Sign sign = separates ? Sign::forward : Sign::backward;
+    const std::string twiddle =
+        mirror_phase({2 * mirror.n, sign, 0, 1, mirror.n / 2 + 1, separates ? -0.5 : 1}, k);
+    // The DFT of the pairs is periodic; and the ends of a real spectrum are real.
+    code_.when(Condition().below(k, 1), [&] {
+        if (separates)
+            code_.line("{} = {};", high, low);
+        else
+            code_.line("{0} = real_part({0}), {1} = real_part({1});", low, high);
+    });
+    code_.line("{}({}, {}, {}{});", separates ? "separate" : "combine", low, high, twiddle,
+               mirror.reflected ? ", true" : "");
+}
+
+void StageWriter::write_cosine_step(const Mirror& mirror, int64_t length, const Index& k,
+                                    const std::string& low, const std::string& high) {
+    unit_.need(Helper::cosine_steps);
+    const bool ends = mirror.kind == Mirror::Kind::to_cosines;
+    const std::string phase =
+        mirror_phase({8 * length, Sign::forward, length - mirror.n, 2, mirror.n / 2 + 1}, k);
+    if (ends && length == mirror.n) // the DFT is periodic
+        code_.when(Condition().below(k, 1), [&] { code_.line("{} = {};", high, low); });
+    code_.line("{}_cosines({}, {}, {});", ends ? "to" : "from", low, high, phase);
+}
+
 void StageWriter::write(const Mirror& mirror, const Site& site) {
     const size_t pairs = site.elements.size() / 2;
     const Index k = geometry_.coordinate(site.elements[0], mirror.dim, site.state);
-    const bool separates = mirror.kind == Mirror::Kind::separate;
     for (size_t i = 0; i < pairs; ++i) {
         const std::string& low = site.elements[i].value;
         const std::string& high = site.elements[pairs + i].value;
         site.elements[i].is_zero = site.elements[pairs + i].is_zero = false;
-        if (mirror.kind == Mirror::Kind::unfold) {
+        if (mirror.kind == Mirror::Kind::unfold)
             code_.line("{} = conjugate({});", high, low);
-            continue;
-        }
-        unit_.need(Helper::real_steps);
-        const Sign sign = separates ? Sign::forward : Sign::backward;
-        const Phases table{2 * mirror.n, sign, 0, 1, mirror.n / 2 + 1, separates ? -0.5 : 1};
-        // Rounds share a lookup: the whole table would not stay in L1 beside a long row.
-        const int64_t step = tuning_.derived_twiddles ? k.start() : 0;
-        const std::string twiddle = turned(lookup(table, k - step), step, table.n, sign);
-        // The DFT of the pairs is periodic; and the ends of a real spectrum are real.
-        code_.when(Condition().below(k, 1), [&] {
-            if (separates)
-                code_.line("{} = {};", high, low);
-            else
-                code_.line("{0} = real_part({0}), {1} = real_part({1});", low, high);
-        });
-        code_.line("{}({}, {}, {}{});", separates ? "separate" : "combine", low, high, twiddle,
-                   mirror.reflected ? ", true" : "");
+        else if (mirror.is_of_cosines())
+            write_cosine_step(mirror, site.state.lengths[mirror.dim], k, low, high);
+        else
+            write_real_step(mirror, k, low, high);
     }
 }
 
@@ -247,10 +268,11 @@ void StageWriter::write_derived(const Phases& phases, const Linear& weights, con
         for (const Element& element : site.elements) {
             if (element.is_zero) continue;
             const Index index = geometry_.sum(weights, element, site.state);
+            const bool is_image = element.mirrored && weights[site.sweep.mirror.value().dim] != 0;
             const int64_t exponent =
-                element.mirrored ? 2 * phases.first + phases.step * (index + first).constant()
-                                 : phases.step * (index - first).constant();
-            const std::string base = element.mirrored ? fmt::format("conjugate({})", known) : known;
+                is_image ? 2 * phases.first + phases.step * (index + first).constant()
+                         : phases.step * (index - first).constant();
+            const std::string base = is_image ? fmt::format("conjugate({})", known) : known;
             code_.line("{0} = {0} * {1};", element.value,
                        turned(base, exponent, phases.n, phases.sign));
         }

@@ -40,6 +40,11 @@ private:
     using Power = std::function<std::string(int64_t j)>;
 
     void write(const RadixStep& step, const Site& site);
+    std::string mirror_phase(const Phases& table, const Index& k);
+    void write_real_step(const Mirror& mirror, const Index& k, const std::string& low,
+                         const std::string& high);
+    void write_cosine_step(const Mirror& mirror, int64_t length, const Index& k,
+                           const std::string& low, const std::string& high);
     void write(const Mirror& mirror, const Site& site);
     void write(const Twiddle& twiddle, const Site& site);
     void write(const Multiply& multiply, const Site& site);

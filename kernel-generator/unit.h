@@ -27,6 +27,7 @@ enum class Helper {
     doubling,
     first_additions,
     real_steps,
+    cosine_steps,
     signals,
     cluster,
     discard,

@@ -13,14 +13,14 @@ struct Row {
 
 std::optional<Row> interleaved_row(const Port& port, const Sweep& sweep, const TileState& state,
                                    const Schedule& schedule) {
-    const auto window =
-        std::ranges::find_if(port.windows, [](const Window& w) { return is_interleaved(w); });
-    if (window == port.windows.end() || port.function || port.bound || sweep.held.empty() ||
+    if (port.function || port.bound || sweep.held.size() != 1 || sweep.mirror ||
         sweep.lanes.size() > 1)
         return std::nullopt;
-    // Bluestein's padding parts the two ends.
     const int stepped = schedule.digits[sweep.held.front()].dim;
-    if (window->index[stepped] == 0 || state.lengths[stepped] < schedule.widths[stepped])
+    const auto window = std::ranges::find_if(
+        port.windows, [&](const Window& w) { return is_interleaved(w) && w.index[stepped] != 0; });
+    // Bluestein's padding parts the two ends.
+    if (window == port.windows.end() || state.lengths[stepped] < schedule.widths[stepped])
         return std::nullopt;
 
     Row row;

@@ -205,7 +205,8 @@ std::string vector_prelude(Precision arithmetic, int lanes, std::span<const Prec
         if (std::ranges::count(stored, precision) > 0)
             text += helper_prelude(helper, Dialect::vector);
     text += std::string(access_text) + transpose(lanes);
-    for (const Helper helper : {Helper::doubling, Helper::first_additions, Helper::real_steps})
+    for (const Helper helper :
+         {Helper::doubling, Helper::first_additions, Helper::real_steps, Helper::cosine_steps})
         text += helper_prelude(helper, Dialect::vector);
     return text;
 }

@@ -3,11 +3,14 @@
 #include "plan/windows.h"
 
 #include <numbers>
+#include <ranges>
 
 namespace solfft {
 namespace {
 
 using enum Symmetry;
+
+int type_of(Symmetry symmetry) { return (static_cast<int>(symmetry) - 1) % 4 + 1; }
 
 /// A DFT, and where its inputs and outputs lie among the n samples on either side.
 struct Embedding {
@@ -68,16 +71,27 @@ Embedding type_four(int64_t n, double odd_sign) {
             Phases{2 * n, Sign::forward, 0, 1, n / 2, 2}};
 }
 
+/// Past a pass's first axis the values are complex, and both their parts are transformed at once.
+/// So the way from the DFT to the cosines cannot be to take a part, and is left to flanks_of.
+Embedding of_complex_values(int type, int64_t n, double odd_sign) {
+    const Pieces all{{0, n}};
+    if (type == 3) return {Kind::c2c, n, all, evens_then_odds(n, odd_sign)};
+    return {Kind::c2c, n, evens_then_odds(n, type == 2 ? odd_sign : -odd_sign), all};
+}
+
+Embedding of_real_values(int type, int64_t n, double odd_sign) {
+    if (type == 1) return type_one(n, odd_sign < 0);
+    return (type == 2 ? type_two : type == 3 ? type_three : type_four)(n, odd_sign);
+}
+
 /// Past type I, a sine transform is the cosine one with the sign of every odd sample changed, and
 /// the other side reversed.
-Embedding embedding_of(Symmetry symmetry, int64_t n) {
+Embedding embedding_of(Symmetry symmetry, int64_t n, bool is_first) {
     const bool sine = symmetry >= dst1;
-    if (symmetry == dct1 || symmetry == dst1) return type_one(n, sine);
-    const bool is_three = symmetry == dct3 || symmetry == dst3;
-    const bool is_four = symmetry == dct4 || symmetry == dst4;
-    Embedding result = (is_four ? type_four : is_three ? type_three : type_two)(n, sine ? -1 : 1);
-    Pieces& reversed = is_three ? result.in : result.out;
-    if (sine) reversed = composed(reversed, {{0, n, -1, n - 1}});
+    const int type = type_of(symmetry);
+    Embedding result = (is_first ? of_real_values : of_complex_values)(type, n, sine ? -1 : 1);
+    Pieces& reversed = type == 3 ? result.in : result.out;
+    if (sine && type != 1) reversed = composed(reversed, {{0, n, -1, n - 1}});
     return result;
 }
 
@@ -92,8 +106,7 @@ Pieces orthogonal_weights(Symmetry symmetry, int64_t n, Side side) {
     return {{0, from, 1, 0, Part::both, weight}, {from, to}, {to, n, 1, 0, Part::both, weight}};
 }
 
-void embed(Task& task, Side side, Pieces pieces) {
-    const int axis = task.axes[0];
+void embed(Task& task, int axis, Side side, Pieces pieces) {
     const int64_t n = task.lengths[axis];
     Port& port = (side == Side::input ? task.in : task.out).port;
     Window window = take_window(port, axis).value_or(window_of({0, n}, n, task.unit(axis)));
@@ -111,22 +124,44 @@ void embed(Task& task, Side side, Pieces pieces) {
 
 } // namespace
 
-Task as_dft_if_lone(Task task) {
-    if (task.kind != Kind::r2r || task.axes.size() > 1) return task;
+Task as_dft(Task task) {
     task.kind = Kind::c2c;
-    if (task.axes.empty()) return task;
-
-    const int axis = task.axes[0];
-    const auto [kind, length, in, out, before, after] =
-        embedding_of(task.symmetries[axis], task.lengths[axis]);
-    embed(task, Side::input, in);
-    embed(task, Side::output, out);
-    if (before) task.in.stages.emplace_back(Multiply{*before, task.unit(axis)});
-    if (after) task.out.stages.emplace(task.out.stages.begin(), Multiply{*after, task.unit(axis)});
-    task.lengths[axis] = length;
-    task.kind = kind;
-    task.sign = kind == Kind::c2r ? Sign::backward : Sign::forward;
+    for (const int axis : task.axes) {
+        const bool is_first = axis == task.axes[0];
+        const auto [kind, length, in, out, before, after] =
+            embedding_of(task.symmetries[axis], task.lengths[axis], is_first);
+        embed(task, axis, Side::input, in);
+        embed(task, axis, Side::output, out);
+        if (before) task.in.stages.emplace_back(Multiply{*before, task.unit(axis)});
+        if (after)
+            task.out.stages.emplace(task.out.stages.begin(), Multiply{*after, task.unit(axis)});
+        task.lengths[axis] = length;
+        if (!is_first) continue;
+        task.kind = kind;
+        task.sign = kind == Kind::c2r ? Sign::backward : Sign::forward;
+    }
     return task;
+}
+
+Task as_dft_if_lone(Task task) {
+    return task.kind == Kind::r2r && task.axes.size() <= 1 ? as_dft(std::move(task)) : task;
+}
+
+bool may_share_a_pass(const Task& task) {
+    return std::ranges::none_of(task.axes | std::views::drop(1), [&](int axis) {
+        const int type = type_of(task.symmetries[axis]);
+        return type == 1 || (type == 3 && task.in.port.function);
+    });
+}
+
+Flanks flanks_of(const Task& task, int axis) {
+    using enum Mirror::Kind;
+    const int64_t n = task.lengths[axis];
+    const int type = type_of(task.symmetries[axis]);
+    if (type == 2) return {.after = Mirror{axis, to_cosines, n}};
+    if (type == 3) return {.before = Mirror{axis, from_cosines, n}};
+    return {Multiply{Phases{2 * n, Sign::forward, 0, 1, n}, task.unit(axis)},
+            Mirror{axis, to_cosines, n - 1}};
 }
 
 } // namespace solfft

@@ -4,10 +4,25 @@
 
 namespace solfft {
 
-/// An r2r task with at most one axis as the DFT that computes it. Any other task as it is.
+/// An r2r task as the DFT that computes it.
 ///
-/// The reordering and the symmetric extension become windows, and the phases become stages at the
-/// ends, so every rule for a DFT applies and none costs a trip of its own.
+/// The reordering and the symmetric extension become windows, and the phases of the first axis
+/// become stages at the ends. With one axis, every rule for a DFT then applies, and none costs a
+/// trip of its own. With more, the task must be a single pass, which adds the others' `Flanks`.
+Task as_dft(Task task);
+
+/// That of an r2r task with at most one axis. Any other task as it is.
 Task as_dft_if_lone(Task task);
+
+/// Whether one pass may take all the axes of an r2r task. Past the first, type I would double the
+/// work of all the others, which costs more than a trip through memory; and type III would call a
+/// load function more often than we promise.
+bool may_share_a_pass(const Task& task);
+
+/// The stages before and after the DFT along an axis other than the first.
+struct Flanks {
+    std::optional<Stage> before, after;
+};
+Flanks flanks_of(const Task& task, int axis);
 
 } // namespace solfft

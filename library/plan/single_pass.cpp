@@ -1,5 +1,6 @@
 #include "plan/single_pass.h"
 
+#include "plan/real_to_real.h"
 #include "plan/windows.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
@@ -78,16 +79,31 @@ void append_real_dft(Pass& pass, const Task& task, Sign sign, const AxisTuning& 
     }
 }
 
-/// Every axis in turn. A way back ends with the halved axis, and retraces a convolution's steps.
+/// A further axis of a DCT or DST.
+void append_cosines(std::vector<Stage>& stages, const Task& task, int axis,
+                    const AxisTuning& tuning) {
+    const auto [before, after] = flanks_of(task, axis);
+    if (before) stages.push_back(*before);
+    append_dft(stages, task, axis, task.lengths[axis], Sign::forward, tuning);
+    if (after) stages.push_back(*after);
+}
+
+/// Every axis in turn. A way back ends with the halved axis, and retraces a convolution's steps. A
+/// DCT-IV ends with its first axis too, so that it can store that in a zigzag.
 void append_axes(Pass& pass, const Task& task, const std::vector<AxisTuning>& axes, Sign sign) {
-    const bool goes_back = sign == Sign::backward && (task.is_halved() || task.filter);
+    const bool of_cosines = axes.size() > 1 && task.symmetries[0] != Symmetry::none;
+    const bool goes_back = of_cosines ? task.kind != Kind::r2c
+                                      : sign == Sign::backward && (task.is_halved() || task.filter);
     for (size_t step = 0; step < axes.size(); ++step) {
         const size_t position = goes_back ? axes.size() - 1 - step : step;
+        const int axis = task.axes[position];
         if (task.is_halved() && position == 0)
             append_real_dft(pass, task, sign, axes[0]);
+        else if (of_cosines && position > 0)
+            append_cosines(pass.stages, task, axis, axes[position]);
         else
-            append_dft(pass.stages, task, task.axes[position], transformed_length(task, position),
-                       sign, axes[position]);
+            append_dft(pass.stages, task, axis, transformed_length(task, position), sign,
+                       axes[position]);
     }
 }
 
@@ -103,8 +119,11 @@ Pass single_pass(const Task& task, const std::vector<AxisTuning>& axes) {
         throw Error(Status::unsupported,
                     "a kernel has factors for {} axes, but its place in the plan has {}",
                     axes.size(), task.axes.size());
-    if (task.kind == Kind::r2r)
-        throw Error(Status::unsupported, "a kernel can take only one axis of a DCT or DST");
+    if (task.kind == Kind::r2r) {
+        if (may_share_a_pass(task)) return single_pass(as_dft(task), axes);
+        throw Error(Status::unsupported, "a kernel takes a DCT or DST of type I only on its first "
+                                         "axis, and with a load function also one of type III");
+    }
     Pass pass{task.complex_lengths(), task.in.port, task.out.port, task.in.stages, task.outermost};
     append_axes(pass, task, axes, task.sign);
     if (task.filter) {

@@ -15,6 +15,10 @@ namespace {
 
 constexpr double wanted_run = 64;
 
+int64_t element_bytes(const Task& task) {
+    return (task.kind == Kind::r2r ? 1 : 2) * scalar_bytes(task.arithmetic());
+}
+
 /// The points that a tile holds for a length, with Bluestein's padding and the halving of reals.
 double tile_points(int64_t n, bool halved) {
     if (halved && n % 2 == 0) n /= 2;
@@ -51,14 +55,14 @@ std::optional<int64_t> steps_in_cluster(const Task& task, const Cut& cut) {
 
 int64_t transform_bytes(const Task& task) {
     const std::vector<int64_t> lengths = task.complex_lengths();
-    int64_t bytes = 2 * scalar_bytes(task.arithmetic());
+    int64_t bytes = element_bytes(task);
     for (const int axis : task.axes)
         bytes *= lengths[axis];
     return bytes;
 }
 
 int64_t batch_bytes(const Task& task) {
-    return product(task.complex_lengths()) * 2 * scalar_bytes(task.arithmetic());
+    return product(task.complex_lengths()) * element_bytes(task);
 }
 
 int largest_usual_radix(const Task& task) {

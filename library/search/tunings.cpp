@@ -1,6 +1,7 @@
 #include "search/tunings.h"
 
 #include "kernel-generator/schedule.h"
+#include "plan/real_to_real.h"
 #include "plan/single_pass.h"
 #include "search/cuts.h"
 #include "search/factors.h"
@@ -32,7 +33,6 @@ std::vector<int> radix_caps(const Task& task, Effort effort) {
 
 /// Factors for every axis, and the points that steps on different axes may join up to.
 std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effort effort) {
-    if (task.kind == Kind::r2r) return {};
     const int64_t max_points = target.max_lds / (2 * scalar_bytes(task.arithmetic()));
     std::vector<std::vector<int64_t>> lengths;
     size_t variants = 1;
@@ -194,6 +194,8 @@ void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& mo
 
 std::vector<RatedTuning> rated_tunings(const Task& task, const CostModel& model, Effort effort) {
     std::vector<RatedTuning> rated;
+    if (task.kind == Kind::r2r)
+        return may_share_a_pass(task) ? rated_tunings(as_dft(task), model, effort) : rated;
     for (Tuning& tuning : factor_choices(task, model.target(), effort)) {
         const Pass pass = single_pass(task, tuning.axes);
         for (const int tile : tile_choices(pass, tuning, model.target(), effort)) {

@@ -2,6 +2,7 @@
 
 #include "kernel-generator/vector/lanes.h"
 #include "kernel-generator/vector/vector_kernel.h"
+#include "plan/real_to_real.h"
 #include "plan/rules.h"
 #include "plan/single_pass.h"
 #include "search/cuts.h"
@@ -84,7 +85,6 @@ private:
 
     /// The factors of every axis, for each algorithm that its length allows.
     std::vector<std::vector<AxisTuning>> factor_choices(const Task& task) {
-        if (task.kind == Kind::r2r) return {};
         const int64_t max_points = target_.l2_bytes / (2 * scalar_bytes(task.arithmetic())) / 2;
         std::vector<std::vector<AxisTuning>> choices;
         for (size_t variant = 0, variants = 1; variant < variants; ++variant) {
@@ -107,6 +107,8 @@ private:
 
     /// With `lanes`, if that is positive.
     Options single_passes(const Task& task, int lanes = 0) {
+        if (task.kind == Kind::r2r)
+            return may_share_a_pass(task) ? single_passes(as_dft(task), lanes) : Options();
         const bool streams = footprint_ > static_cast<double>(target_.l2_bytes * target_.units);
         Options options;
         for (const std::vector<AxisTuning>& axes : factor_choices(task)) {

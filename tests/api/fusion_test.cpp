@@ -187,18 +187,21 @@ std::pair<std::vector<int>, std::vector<int>> calls(Problem problem) {
 }
 
 TEST(Fusion, FunctionsAreCalledAsOftenAsDocumented) {
-    const auto symmetric = [](Symmetry symmetry, int64_t n) {
-        Problem problem = dense(of_kind(Kind::r2r), {n}, 3);
-        problem.axes[0].symmetry = symmetry;
+    const auto symmetric = [](Symmetry symmetry, const std::vector<int64_t>& lengths) {
+        Problem problem = dense(of_kind(Kind::r2r), lengths, 3);
+        for (Dim& axis : problem.axes)
+            axis.symmetry = symmetry;
         return problem;
     };
     for (const auto& [problem, most_loads] : {std::pair{padded(dense({}, {83}, 3), 50), 1},
                                               {dense(of_kind(Kind::r2c), {6, 24}, 3), 1},
                                               {dense(of_kind(Kind::r2c), {100000}), 1},
-                                              {symmetric(Symmetry::dct2, 32), 1},
+                                              {symmetric(Symmetry::dct2, {32}), 1},
+                                              {symmetric(Symmetry::dct2, {8, 6}), 1},
                                               {dense(of_kind(Kind::c2r), {100000}), 2},
-                                              {symmetric(Symmetry::dst1, 31), 2},
-                                              {symmetric(Symmetry::dct3, 32), 4}}) {
+                                              {symmetric(Symmetry::dst1, {31}), 2},
+                                              {symmetric(Symmetry::dct3, {32}), 4},
+                                              {symmetric(Symmetry::dct3, {8, 6}), 4}}) {
         const auto [loads, stores] = calls(problem);
         EXPECT_THAT(loads, Each(testing::AllOf(testing::Ge(1), testing::Le(most_loads))))
             << spell(problem);

@@ -1,0 +1,67 @@
+#include "examples.h"
+#include "search/planner.h"
+#include "support/error.h"
+#include "support/expect_correct.h"
+
+#include <gmock/gmock.h>
+
+namespace solfft {
+namespace {
+
+using enum Symmetry;
+
+/// Rows of 12, and so many of them.
+Problem plane(Symmetry along, Symmetry across, int64_t rows) {
+    Problem problem = shaped(along, {12, rows}, 3);
+    problem.axes[1].symmetry = across;
+    return problem;
+}
+
+Recipe one_pass(Symmetry along, std::vector<int> across) {
+    const int length = along == dct1 ? 11 : 6;
+    return pass({{{length}}, {std::move(across)}}, 2, 32, fast);
+}
+
+TEST(CosineAxes, AnyFirstTypeSharesAPassWithAnotherAndMatchesFftw) {
+    for (const Symmetry along : {dct1, dst2, dct3, dct4})
+        for (const Symmetry across : {dct2, dst3, dct4})
+            expect_correct(plane(along, across, 10), one_pass(along, {2, 5}));
+    for (const Symmetry across : {dst2, dct3, dst4}) // and an odd length has no middle
+        expect_correct(plane(dct2, across, 15), one_pass(dct2, {3, 5}));
+}
+
+TEST(CosineAxes, TakeRangesAndOrthogonalWeights) {
+    Problem problem = ranged(plane(dct3, dst2, 10), {0, 7}, {0, 9});
+    problem.orthogonal = true;
+    expect_correct(problem, one_pass(dct3, {2, 5}));
+}
+
+TEST(CosineAxes, RunOnTheCpu) {
+    expect_correct(plane(dct2, dct3, 10), one_pass(dct2, {2, 5}), open_device("cpu"));
+}
+
+TEST(CosineAxes, APassThatCannotTakeThemSaysWhy) {
+    const auto refusal = [](const Problem& problem, const Recipe& recipe) {
+        return testing::Value(
+            [&] { build_plan(problem, recipe, target_for_arch("sm_90")); },
+            testing::ThrowsMessage<Error>(testing::HasSubstr("only on its first axis")));
+    };
+    EXPECT_TRUE(refusal(plane(dct2, dct1, 6), one_pass(dct2, {2, 5})));
+    Problem loaded = plane(dct2, dct3, 10);
+    loaded.load_function = with_functions(loaded).load_function;
+    EXPECT_TRUE(refusal(loaded, one_pass(dct2, {2, 5})));
+}
+
+TEST(CosineAxes, ThePlannerTakesBlocksInOnePassAndGridsInTwo) {
+    const auto passes = [](Symmetry symmetry, const std::vector<int64_t>& lengths, int64_t batch) {
+        return count_passes(
+            plan_by_model(shaped(symmetry, lengths, batch), target_for_arch("sm_90")).recipe);
+    };
+    EXPECT_EQ(passes(dct2, {8, 8}, 1 << 20), 1);
+    EXPECT_EQ(passes(dct3, {128, 128}, 1 << 12), 1);
+    EXPECT_EQ(passes(dct2, {96, 96, 96}, 75), 2);
+    EXPECT_EQ(passes(dst1, {31, 31}, 1 << 16), 2);
+}
+
+} // namespace
+} // namespace solfft
