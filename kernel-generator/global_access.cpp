@@ -5,9 +5,12 @@
 namespace solfft {
 namespace {
 
-/// Only data that no other block is about to ask for.
-bool streams(const Port& port, const Tuning& tuning, const Schedule& schedule) {
-    return tuning.streaming && !port.read_soon && !takes_half_sectors(port, schedule);
+/// Never data that another block is about to ask for. A block touches the lines of an interleaved
+/// row twice itself, so streaming those pays only where it keeps the array between passes in L2.
+bool streams(const Pass& pass, const Port& port, const Tuning& tuning, const Schedule& schedule) {
+    const bool is_reused =
+        pass.outermost ? takes_half_sectors(port, schedule) : is_interleaved(port);
+    return tuning.streaming && !port.read_soon && !is_reused;
 }
 
 } // namespace
@@ -28,7 +31,7 @@ void mark_streams(const Pass& pass, const Tuning& tuning, const Schedule& schedu
         // NVIDIA's compiler never joins two accesses through a marked pointer.
         const auto lengths = port == &pass.load ? pass.lengths : stored_lengths(pass);
         const bool gains = port->function ? !calls_for_pairs(*port) : !holds_pairs(*port, lengths);
-        if (!gains || !streams(*port, tuning, schedule)) continue;
+        if (!gains || !streams(pass, *port, tuning, schedule)) continue;
         unit.need(Helper::streaming_pointers);
         code.line("{0} = streamed({0});", name);
     }
@@ -71,7 +74,7 @@ void GlobalAccess::with_methods(const Port& port, bool in_pairs, const std::stri
         unit_.need(Helper::buffer_access);
         return body("_buffer"); // which asks only for the alignment of a word
     }
-    const bool once = is_real && streams(port, tuning_, schedule_);
+    const bool once = is_real && streams(pass_, port, tuning_, schedule_);
     if (once) unit_.need(Helper::streaming_access);
     const Method wide = once ? "_once" : "";
     if (port.aligned) return body(wide);

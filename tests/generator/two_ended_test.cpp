@@ -49,6 +49,19 @@ TEST(TwoEndedTiles, AreOneRunInTheArrayBetweenThePasses) {
     EXPECT_EQ(is_interleaved_between(8), std::pair(false, false)); // as on a CPU
 }
 
+TEST(TwoEndedTiles, LetASharedLaunchStreamItsInput) {
+    const auto streams = [](int tile, int64_t lag_bytes) {
+        const Recipe each = pass({{{4, 5}}}, tile, 32, fast);
+        const Plan plan =
+            build_plan(shaped(dct2, {800}, 9), split(40, each, each, {.lag_bytes = lag_bytes}),
+                       target_for_arch("sm_90"));
+        return plan.launches[0].kernel.source.find("in = streamed(in)") != std::string::npos;
+    };
+    EXPECT_TRUE(streams(8, 1));
+    EXPECT_FALSE(streams(7, 1)); // another block wants the rest of each sector
+    EXPECT_FALSE(streams(8, 0));
+}
+
 /// The last tile has from one column to all of its own, and the emulator spoils what is discarded.
 TEST(TwoEndedTiles, MatchFftwWhateverIsLeftForTheLast) {
     const Cut ring{.lag_bytes = 1};
