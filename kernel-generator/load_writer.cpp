@@ -25,16 +25,16 @@ std::string LoadWriter::load_call(const Port& port, const Index& offset, Method 
     return fmt::format("load{}({})", method, access_.arguments(port, method, base, offset));
 }
 
-void LoadWriter::load(const Sweep& sweep, Round& round, Method method) {
+void LoadWriter::load(const Sweep& sweep, Round& round, Way way) {
     const Port& port = pass_.load;
-    const std::vector<Move> moves = access_.moves(port, round, sweep, sweep.before, in_pairs_);
+    const std::vector<Move> moves = access_.moves(port, round, sweep, sweep.before, way.in_pairs);
     auto move = moves.begin();
     for (Element& element : round.elements) {
         element.is_zero = move == moves.end() || move->element != &element;
         if (element.is_zero || !move->at.present.always() || !member_for(*move, port).empty())
             code_.line("{} = {{}};", element.value);
         for (; move != moves.end() && move->element == &element; ++move)
-            load(*move, offset_of(*move, moves, round, code_), method);
+            load(*move, offset_of(*move, moves, round, code_), way.method);
     }
 }
 
@@ -53,10 +53,10 @@ void LoadWriter::settle(const Move& move) {
 }
 
 /// What is left to do once a round's loads have arrived.
-void LoadWriter::settle(const Sweep& sweep, const Round& round) {
+void LoadWriter::settle(const Sweep& sweep, const Round& round, bool in_pairs) {
     const Port& port = pass_.load;
     if (port.windows.empty() && !port.fold) return;
-    const std::vector<Move> moves = access_.moves(port, round, sweep, sweep.before, in_pairs_);
+    const std::vector<Move> moves = access_.moves(port, round, sweep, sweep.before, in_pairs);
     for (size_t i = 0; i < moves.size(); ++i) {
         if (const auto partner = moves[i].partner; partner && *partner > i) {
             unit_.need(Helper::swapping);
@@ -67,14 +67,14 @@ void LoadWriter::settle(const Sweep& sweep, const Round& round) {
     }
 }
 
-void LoadWriter::load_each(const Sweep& sweep, std::span<Round> rounds, Method method) {
+void LoadWriter::load_each(const Sweep& sweep, std::span<Round> rounds, Way way) {
     for (Round& round : rounds)
-        code_.when(round.active, [&] { load(sweep, round, method); });
+        code_.when(round.active, [&] { load(sweep, round, way); });
 }
 
 /// A function uses what it loads, so a guard on each round would make each wait for the one before.
 /// Threads that have all the rounds, or all but a ragged last, take them under one guard.
-void LoadWriter::load_jointly(const Sweep& sweep, std::span<Round> rounds, Method method,
+void LoadWriter::load_jointly(const Sweep& sweep, std::span<Round> rounds, Way way,
                               bool is_ragged) {
     Condition all;
     for (const Round& round : rounds)
@@ -82,31 +82,31 @@ void LoadWriter::load_jointly(const Sweep& sweep, std::span<Round> rounds, Metho
             all.below(index, limit);
     const auto is_idle = [](const Round& round) { return round.active.never(); };
     if (all.always() || rounds.size() == 1 || std::ranges::any_of(rounds, is_idle))
-        return load_each(sweep, rounds, method);
+        return load_each(sweep, rounds, way);
     code_.when(all, [&] {
         for (Round& round : rounds)
-            load(sweep, round, method);
+            load(sweep, round, way);
     });
     code_.block("else", [&] {
-        if (is_ragged) load_jointly(sweep, rounds.first(rounds.size() - 1), method, false);
-        load_each(sweep, is_ragged ? rounds.last(1) : rounds, method);
+        if (is_ragged) load_jointly(sweep, rounds.first(rounds.size() - 1), way, false);
+        load_each(sweep, is_ragged ? rounds.last(1) : rounds, way);
     });
 }
 
 void LoadWriter::load(const Sweep& sweep, std::span<Round> rounds) {
     // All the loads come before any use of them, so that they are in flight together.
     const Port& port = pass_.load;
-    in_pairs_ = access_.has_pairs(port, rounds.front(), sweep, sweep.before);
-    access_.with_methods(port, in_pairs_, "in", [&](Method method) {
+    const bool in_pairs = access_.has_pairs(port, rounds.front(), sweep, sweep.before);
+    access_.with_methods(port, in_pairs, "in", [&](Method method) {
         // The compiler does without a branch for a round of one element.
         const bool is_fallback = calls_for_pairs(port) && method.empty();
         if (!port.function || is_fallback || sweep.points == 1)
-            return load_each(sweep, rounds, method);
-        load_jointly(sweep, rounds, method,
+            return load_each(sweep, rounds, {method, in_pairs});
+        load_jointly(sweep, rounds, {method, in_pairs},
                      rounds.back().active.tests().size() > rounds.front().active.tests().size());
     });
     for (const Round& round : rounds)
-        settle(sweep, round);
+        settle(sweep, round, in_pairs);
 }
 
 void LoadWriter::prefetch(const Filter& filter, const Sweep& sweep, const TileState& state) {

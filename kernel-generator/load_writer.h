@@ -24,11 +24,17 @@ public:
                   const Round& round);
 
 private:
-    void load_each(const Sweep& sweep, std::span<Round> rounds, Method method);
-    void load_jointly(const Sweep& sweep, std::span<Round> rounds, Method method, bool is_ragged);
-    void load(const Sweep& sweep, Round& round, Method method);
+    /// How the rounds of one group are loaded.
+    struct Way {
+        Method method;
+        bool in_pairs;
+    };
+
+    void load_each(const Sweep& sweep, std::span<Round> rounds, Way way);
+    void load_jointly(const Sweep& sweep, std::span<Round> rounds, Way way, bool is_ragged);
+    void load(const Sweep& sweep, Round& round, Way way);
     void load(const Move& move, const Index& offset, Method method);
-    void settle(const Sweep& sweep, const Round& round);
+    void settle(const Sweep& sweep, const Round& round, bool in_pairs);
     void settle(const Move& move);
     std::string load_call(const Port& port, const Index& offset, Method method);
     std::string register_of(const Move& move) const;
@@ -38,7 +44,6 @@ private:
     GlobalAccess& access_;
     Code& code_;
     Unit& unit_;
-    bool in_pairs_ = false; ///< of the rounds that are being loaded
 };
 
 } // namespace solfft

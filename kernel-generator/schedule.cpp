@@ -81,8 +81,8 @@ public:
             return;
         }
         if (const auto* mirror = std::get_if<Mirror>(&stage)) {
-            // A real convolution turns round on its mirror, without leaving the registers.
             if (sweep().mirror && sweep().mirror->dim != mirror->dim) open_sweep();
+            // A real convolution turns round on its mirror, without leaving the registers.
             if (!sweep().mirror) make_room(mirror->dim, 2);
             sweep().mirror = *mirror;
         }

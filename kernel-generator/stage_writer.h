@@ -40,11 +40,6 @@ private:
     using Power = std::function<std::string(int64_t j)>;
 
     void write(const RadixStep& step, const Site& site);
-    std::string mirror_phase(const Phases& table, const Index& k);
-    void write_real_step(const Mirror& mirror, const Index& k, const std::string& low,
-                         const std::string& high);
-    void write_cosine_step(const Mirror& mirror, int64_t length, const Index& k,
-                           const std::string& low, const std::string& high);
     void write(const Mirror& mirror, const Site& site);
     void write(const Twiddle& twiddle, const Site& site);
     void write(const Multiply& multiply, const Site& site);
@@ -52,6 +47,10 @@ private:
     void write(const RaderProduct& product, const Site& site);
 
     void write(const Butterfly& butterfly, std::span<Element* const> inputs, const Power& twiddle);
+    void write_real_step(const Mirror& mirror, const Index& k, const std::string& low,
+                         const std::string& high);
+    void write_cosine_step(const Mirror& mirror, int64_t length, const Index& k,
+                           const std::string& low, const std::string& high);
     void write_derived(const Phases& phases, const Linear& weights, const Site& site);
 
     Walk walk_of(const Twiddle& twiddle, const Site& site) const;
@@ -59,6 +58,7 @@ private:
     std::string times(const std::string& value, const Power& power, int64_t j);
     std::string turned(const std::string& value, int64_t exponent, int64_t n, Sign sign);
     std::string power_below(int64_t count, int64_t j, const Power& looked_up);
+    std::string mirror_phase(const Phases& table, const Index& k);
     std::string large_root(const Twiddle& twiddle, const Index& exponent);
 
     const Schedule& schedule_;
