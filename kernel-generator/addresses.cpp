@@ -33,8 +33,7 @@ std::vector<Address> changes_by(const Window& window, const Port& port, const In
 }
 
 Address changed(Address address, const Address& change) {
-    for (const auto& [index, limit] : change.present.tests())
-        address.present.below(index, limit);
+    address.present.require(change.present);
     address.offset = address.offset + change.offset;
     for (size_t i = 0; i < address.for_function.size(); ++i)
         address.for_function.at(i) = address.for_function.at(i) + change.for_function.at(i);
@@ -123,13 +122,9 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
     const auto sum = [&](const Linear& weights) { return geometry_.sum(weights, element, state); };
     Address address{geometry_.exists(element, sweep, state), sum(port.strides)};
     if (port.bound) address.present.below(sum(port.bound->index), port.bound->limit);
-    if (const auto& function = port.function) {
+    if (const auto& function = port.function)
         address.for_function = {sum(function->offset), sum(function->index), sum(function->batch)};
-        // The middle element is its own mirror image, and the user's store must see it once.
-        if (const auto& mirror = sweep.mirror; mirror && element.mirrored && &port == &pass_.store)
-            address.present.below(geometry_.coordinate(element, mirror->dim, state) * -2,
-                                  -mirror->n);
-    }
+    if (&port == &pass_.store) address.present.require(geometry_.is_original(element, sweep));
     if (address.present.never()) return {};
     const std::vector<Index> folded =
         port.fold ? fold(port, element, state, address) : std::vector<Index>();

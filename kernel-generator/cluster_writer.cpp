@@ -43,7 +43,8 @@ void ClusterWriter::send(const Sweep& sweep, const Round& round) {
     const Schedule& schedule = next_.schedule;
     const Geometry tile(schedule, 0, 0);
     for (const Element& element : round.elements) {
-        const Condition exists = geometry_.exists(element, sweep, sweep.after);
+        const Condition exists = geometry_.exists(element, sweep, sweep.after)
+                                     .require(geometry_.is_original(element, sweep));
         if (exists.never()) continue;
         Element there = tile.corner();
         Index member;

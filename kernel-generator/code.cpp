@@ -12,6 +12,13 @@ Condition& Condition::below(const Index& index, int64_t limit) {
     return *this;
 }
 
+Condition& Condition::require(const Condition& other) {
+    never_ = never_ || other.never_;
+    for (const auto& [index, limit] : other.tests_)
+        below(index, limit);
+    return *this;
+}
+
 void Code::add_line(std::string_view text) {
     if (!text.empty()) source_.append(4 * scopes_.size(), ' ');
     source_ += text;

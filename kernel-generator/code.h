@@ -14,6 +14,7 @@ namespace solfft {
 class Condition {
 public:
     Condition& below(const Index& index, int64_t limit);
+    Condition& require(const Condition& other);
     bool always() const { return !never_ && tests_.empty(); }
     bool never() const { return never_; }
     const std::vector<std::pair<Index, int64_t>>& tests() const { return tests_; }

@@ -15,11 +15,13 @@ std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
         const bool stepped = std::ranges::any_of(
             sweep.held, [&](int held) { return schedule.digits[held].dim == dim; });
         const bool mirrored = sweep.mirror && sweep.mirror->dim == dim;
-        const int64_t length = mirrored ? sweep.mirror->n / 2 + 1 : sweep.after.lengths[dim];
+        const int64_t length =
+            mirrored ? schedule.mirror_sum(sweep) / 2 + 1 : sweep.after.lengths[dim];
         const bool permuted = sweep.order && sweep.order->dim == dim;
-        if (!schedule.transformed[dim] || stepped ||
-            (length == schedule.widths[dim] && !mirrored && !permuted)) {
-            if (!contains(sweep.held, digit)) counters.push_back({dim, digit, n});
+        if (contains(sweep.held, digit)) continue;
+        if (!schedule.transformed[dim] ||
+            (!mirrored && (stepped || (length == schedule.widths[dim] && !permuted)))) {
+            counters.push_back({dim, digit, n});
         } else if (counters.empty() || counters.back().dim != dim) {
             counters.push_back({dim, std::nullopt, length});
         }
@@ -31,7 +33,7 @@ std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
 /// more. Threads then go from the top digit down, like the sweep that sorts, so one padding suits
 /// both. With fewer than four digits, that adds conflicts as often as it removes them.
 bool walks_across(const Schedule& schedule, const Sweep& sweep) {
-    if (sweep.held.size() != 1 || schedule.starts_in_lds) return false;
+    if (sweep.held.size() != 1 || sweep.mirrored_digit || schedule.starts_in_lds) return false;
     const int dim = schedule.digits[sweep.held[0]].dim;
     if (std::ranges::count(schedule.digits, dim, &Digit::dim) < 4) return false;
     int64_t below = 1;

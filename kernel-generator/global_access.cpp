@@ -15,9 +15,7 @@ bool streams(const Pass& pass, const Port& port, const Tuning& tuning, const Sch
 
 } // namespace
 
-bool calls_for_pairs(const Port& port) {
-    return is_real_array(port) && port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
-}
+bool calls_for_pairs(const Port& port) { return is_real_array(port) && has_adjacent_parts(port); }
 
 std::string_view scalar_type(Precision precision, Unit& unit) {
     if (scalar_bytes(precision) > 2) return "real";

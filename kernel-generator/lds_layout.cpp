@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <utility>
 
 namespace solfft {
 namespace {
@@ -56,7 +57,8 @@ std::optional<Digits> first_element(const Schedule& schedule, const Sweep& sweep
             const int64_t value = item % counter.n;
             item /= counter.n;
             for (size_t digit = 0; digit < digits.size(); ++digit)
-                if (!counter.digit && schedule.digits[digit].dim == counter.dim)
+                if (!counter.digit && schedule.digits[digit].dim == counter.dim &&
+                    std::cmp_not_equal(digit, sweep.mirrored_digit.value_or(-1)))
                     digits[digit] = value / sweep.before.weights[digit] % schedule.digits[digit].n;
             if (counter.digit) digits[*counter.digit] = value;
         }

@@ -78,8 +78,7 @@ void LoadWriter::load_jointly(const Sweep& sweep, std::span<Round> rounds, Way w
                               bool is_ragged) {
     Condition all;
     for (const Round& round : rounds)
-        for (const auto& [index, limit] : round.active.tests())
-            all.below(index, limit);
+        all.require(round.active);
     const auto is_idle = [](const Round& round) { return round.active.never(); };
     if (all.always() || rounds.size() == 1 || std::ranges::any_of(rounds, is_idle))
         return load_each(sweep, rounds, way);

@@ -41,6 +41,7 @@ struct Mirror {
     Kind kind;
     int64_t n;
     bool reflected = false; ///< pair j is the reals 2j and 2n - 1 - 2j, not 2j and 2j + 1
+    bool joined = false;    ///< AxisTuning::joined_mirror; the radix step beside it is of its DFT
 
     bool is_of_cosines() const { return kind == Kind::to_cosines || kind == Kind::from_cosines; }
 };

@@ -225,7 +225,8 @@ private:
             const Index entry = coordinate.high() > last ? coordinate % (last + 1) : coordinate;
             element.whole[order->dim] = Index::named(stages_.lookup(order->order, entry), last);
         }
-        return fmt::format("lds[{}]", code_.text(geometry_.place(element, state, layout_.strides)));
+        return fmt::format("lds[{}]",
+                           code_.text(geometry_.place(element, sweep, state, layout_.strides)));
     }
 
     void read(const Sweep& sweep, std::span<Round> rounds, std::string_view part) {

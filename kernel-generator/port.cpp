@@ -52,11 +52,14 @@ bool is_interleaved(const Port& port) {
     return std::ranges::any_of(port.windows, [](const Window& w) { return is_interleaved(w); });
 }
 
+bool has_adjacent_parts(const Port& port) {
+    return port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
+}
+
 bool holds_pairs(const Port& port, const std::vector<int64_t>& lengths) {
     for (size_t dim = 0; dim < lengths.size(); ++dim)
         if (lengths[dim] > 1 && port.strides[dim] % 2 != 0) return false;
-    return port.imaginary == Imaginary::offset && port.imaginary_offset == 1 &&
-           std::ranges::all_of(port.windows, keeps_pairs);
+    return has_adjacent_parts(port) && std::ranges::all_of(port.windows, keeps_pairs);
 }
 
 int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths) {

@@ -49,6 +49,7 @@ struct Window {
         int64_t slope = 1, shift = 0;
         Part part = Part::both;
         double factor = 1; ///< on the way in, or out
+        bool operator==(const Piece&) const = default;
     };
     Linear index;
     std::vector<Piece> pieces;
@@ -91,6 +92,9 @@ std::optional<int> whole_dim(const Window& window);
 
 /// Whether the array holds real numbers, whatever the pass makes of them.
 bool is_real_array(const Port& port);
+
+/// Whether each imaginary part comes straight after its real part.
+bool has_adjacent_parts(const Port& port);
 
 /// Whether a window takes every other place going one way, and the rest coming back, as in a DCT.
 bool is_interleaved(const Window& window);

@@ -220,9 +220,9 @@ DEVICE void combine(cplx& low, cplx& high, cplx twiddle, bool reflected = false)
 )"},
     Spelling{Helper::cosine_steps, {}, R"(
 DEVICE void to_cosines(cplx& low, cplx& high, cplx phase) {
-    const cplx a = low * phase, b = high * conjugate(phase);
-    low = a + b;
-    high = times_i(a - b);
+    low = low * phase;
+    pair_up(low, high, conjugate(phase));
+    high = times_i(high);
 }
 DEVICE void from_cosines(cplx& low, cplx& high, cplx phase) {
     const cplx turned = times_i(high);

@@ -53,6 +53,11 @@ void restrict_to(const Window& range, const Index& index, Condition& condition) 
         condition.below((index + (run.to - run.from)) % run.to, range.count);
 }
 
+/// Whether a state is on the mirror's side of the radix step that it is joined to.
+bool is_spectrum(const Sweep& sweep, const TileState& state) {
+    return state.weights[sweep.mirrored_digit.value()] > 1;
+}
+
 } // namespace
 
 Geometry::Geometry(const Schedule& schedule, const Index& block, Index thread)
@@ -101,20 +106,51 @@ Round Geometry::round(const Sweep& sweep, int64_t number, bool checks_edges) con
     round.elements = {first};
     for (const int digit : sweep.held) {
         const size_t count = round.elements.size();
-        for (int64_t value = 1; value < schedule_.digits[digit].n; ++value)
+        for (int64_t value = 1; value < schedule_.held_values(sweep, digit); ++value)
             for (size_t i = 0; i < count; ++i)
                 round.elements.emplace_back(round.elements[i]).digits[digit] = value;
     }
-    if (const auto& mirror = sweep.mirror) {
-        const Index k = coordinate(first, mirror->dim, sweep.before).within(0, mirror->n / 2);
-        for (size_t i = 0, count = round.elements.size(); i < count; ++i) {
-            round.elements[i].whole[mirror->dim] = k;
-            Element& image = round.elements.emplace_back(round.elements[i]);
-            image.whole[mirror->dim] = Index(mirror->n) - k;
-            image.mirrored = true;
-        }
-    }
+    if (sweep.mirrored_digit)
+        add_image_butterflies(sweep, round.elements);
+    else if (sweep.mirror)
+        add_images(sweep, round.elements);
     return round;
+}
+
+void Geometry::add_images(const Sweep& sweep, std::vector<Element>& elements) const {
+    const Mirror& mirror = sweep.mirror.value();
+    const Index k = coordinate(elements[0], mirror.dim, sweep.before).within(0, mirror.n / 2);
+    for (size_t i = 0, count = elements.size(); i < count; ++i) {
+        elements[i].whole[mirror.dim] = k;
+        Element& image = elements.emplace_back(elements[i]);
+        image.whole[mirror.dim] = Index(mirror.n) - k;
+        image.mirrored = true;
+    }
+}
+
+/// Of m butterflies, number j has the elements j + m t of the spectrum. Their images are those of
+/// butterfly m - j, in reverse.
+void Geometry::add_image_butterflies(const Sweep& sweep, std::vector<Element>& elements) const {
+    const int held = sweep.mirrored_digit.value();
+    const auto [dim, radix] = schedule_.digits[held];
+    const int64_t m = schedule_.widths[dim] / radix;
+    const int64_t sum = schedule_.mirror_sum(sweep);
+    const auto put_in = [&, dim = dim](Element& element, const Index& butterfly) {
+        for (int digit = 0; digit < std::ssize(schedule_.digits); ++digit)
+            if (schedule_.digits[digit].dim == dim && digit != held)
+                element.digits[digit] =
+                    digit_of(butterfly, sweep.before.weights[digit], schedule_.digits[digit].n);
+        element.whole[dim] = butterfly + element.digits[held] * m;
+        element.carry = butterfly / m;
+    };
+    const Index j = coordinate(elements[0], dim, sweep.before).within(0, sum / 2);
+    for (size_t i = 0, count = elements.size(); i < count; ++i) {
+        put_in(elements[i], j);
+        Element& image = elements.emplace_back(elements[i]);
+        image.digits[held] = Index(radix - 1) - image.digits[held];
+        image.mirrored = true;
+        put_in(image, Index(sum) - j);
+    }
 }
 
 std::vector<Round> Geometry::rounds(const Sweep& sweep, bool checks_edges) const {
@@ -176,12 +212,39 @@ Element Geometry::corner() const {
 
 Condition Geometry::exists(const Element& element, const Sweep& sweep,
                            const TileState& state) const {
+    const bool is_paired = sweep.mirror && (!sweep.mirrored_digit || is_spectrum(sweep, state));
     Condition condition;
     for (int dim = 0; dim < std::ssize(state.lengths); ++dim)
-        if ((sweep.mirror && sweep.mirror->dim == dim) ||
+        if ((is_paired && sweep.mirror->dim == dim) ||
+            (sweep.long_digit && schedule_.digits[*sweep.long_digit].dim == dim) ||
             (schedule_.transformed[dim] && state.lengths[dim] < schedule_.widths[dim]))
             condition.below(coordinate(element, dim, state), state.lengths[dim]);
+    // A butterfly whose inputs were moved up by one has results that nobody wants.
+    if (!is_paired && &state == &sweep.after) condition.below(element.carry, 1);
     return condition;
+}
+
+Condition Geometry::is_original(const Element& element, const Sweep& sweep) const {
+    Condition condition;
+    if (!element.mirrored) return condition;
+    const int dim = sweep.mirror.value().dim;
+    Index j = element.whole[dim].value();
+    if (const auto held = sweep.mirrored_digit) {
+        const int64_t radix = schedule_.digits[*held].n;
+        j = j - element.digits[*held] * (schedule_.widths[dim] / radix);
+        if (element.digits[*held].constant() < radix - 1) condition.below(element.carry, 1);
+    }
+    return condition.below(j * -2, -schedule_.mirror_sum(sweep));
+}
+
+Index Geometry::place(Element element, const Sweep& sweep, const TileState& state,
+                      const std::vector<int64_t>& strides) const {
+    if (const auto held = sweep.mirrored_digit) { // by its digits, which all its butterfly shares
+        element.whole[schedule_.digits[*held].dim].reset();
+        if (is_spectrum(sweep, state))
+            element.digits[*held] = element.digits[*held] + element.carry;
+    }
+    return place(element, state, strides);
 }
 
 Index Geometry::place(const Element& element, const TileState& state,

@@ -12,6 +12,8 @@ struct Element {
     std::vector<std::optional<Index>> whole; ///< the coordinate, for those that are not
     bool is_zero = false;                    ///< padding, which no stage has filled yet
     bool mirrored = false;                   ///< it is the n - k of a pair
+    /// Butterfly 0 is its own image, but moved up by one in the spectrum: this is 1 in that image.
+    Index carry;
 };
 
 /// What a thread does at one time in a sweep.
@@ -44,12 +46,20 @@ public:
     /// Whether an element is within the lengths of a state, as zero padding is not.
     Condition exists(const Element& element, const Sweep& sweep, const TileState& state) const;
 
+    /// Whether it is not the image of an element that the round also has as itself.
+    Condition is_original(const Element& element, const Sweep& sweep) const;
+
     /// An element's place in LDS, given the strides of the digits there.
     Index place(const Element& element, const TileState& state,
+                const std::vector<int64_t>& strides) const;
+    /// The same for an element of this sweep's rounds.
+    Index place(Element element, const Sweep& sweep, const TileState& state,
                 const std::vector<int64_t>& strides) const;
 
 private:
     Round round(const Sweep& sweep, int64_t number, bool checks_edges) const;
+    void add_images(const Sweep& sweep, std::vector<Element>& elements) const;
+    void add_image_butterflies(const Sweep& sweep, std::vector<Element>& elements) const;
     Index in_tile(const Element& element, int dim, const TileState& state) const;
     /// A coordinate in the order that tiles take them, which is from either end in turn if they are
     /// two-ended.

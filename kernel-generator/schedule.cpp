@@ -80,12 +80,7 @@ public:
             closed_ = !permute->order.of_output;
             return;
         }
-        if (const auto* mirror = std::get_if<Mirror>(&stage)) {
-            if (sweep().mirror && sweep().mirror->dim != mirror->dim) open_sweep();
-            // A real convolution turns round on its mirror, without leaving the registers.
-            if (!sweep().mirror) make_room(mirror->dim, 2);
-            sweep().mirror = *mirror;
-        }
+        if (const auto* mirror = std::get_if<Mirror>(&stage)) make_room(*mirror);
         // New zeros exist only in the registers of the step that takes them, so wait for that step.
         const auto* resize = std::get_if<Resize>(&stage);
         if (!waiting_.empty() ||
@@ -128,22 +123,48 @@ private:
         sweep().points *= points;
     }
 
-    void add_steps(const Transform& transform) {
-        std::vector<int> digits;
-        for (int digit = 0; digit < std::ssize(schedule_.digits); ++digit)
-            if (schedule_.digits[digit].dim == transform.dim) digits.push_back(digit);
-        std::ranges::sort(digits, std::greater{}, [&](int digit) { return state_.weights[digit]; });
+    /// A convolution turns round on its mirror and its last digit, without leaving the registers.
+    void make_room(const Mirror& mirror) {
+        const std::vector<int> digits = digits_from_top(mirror.dim);
+        const bool joins = mirror.joined && !tuning_.half_lds;
+        if (joins && digits.size() == 1) {
+            hold(digits[0], 1);
+            if (!mirror.is_of_cosines()) sweep().long_digit = digits[0];
+            return;
+        }
+        if (sweep().mirror && sweep().mirror->dim != mirror.dim) open_sweep();
+        if (sweep().mirror) return;
+        if (!joins)
+            make_room(mirror.dim, 2);
+        else if (contains(sweep().held, digits[0]))
+            sweep().points *= 2;
+        else
+            hold(digits[0], 2);
+        sweep().mirror = mirror;
+        if (joins) sweep().mirrored_digit = digits[0];
+    }
 
+    void hold(int digit, int64_t butterflies) {
+        if (contains(sweep().held, digit)) return;
         if (!tuning_.direct_load && schedule_.sweeps.size() == 1 && sweep().points == 1)
             closed_ = true;
+        make_room(schedule_.digits[digit].dim, butterflies * schedule_.digits[digit].n);
+        sweep().held.push_back(digit);
+    }
+
+    std::vector<int> digits_from_top(int dim) const {
+        std::vector<int> digits;
+        for (int digit = 0; digit < std::ssize(schedule_.digits); ++digit)
+            if (schedule_.digits[digit].dim == dim) digits.push_back(digit);
+        std::ranges::sort(digits, std::greater{}, [&](int digit) { return state_.weights[digit]; });
+        return digits;
+    }
+
+    void add_steps(const Transform& transform) {
         RadixStep step{.sign = transform.sign};
         int64_t done = 1;
-        for (const int digit : digits) {
-            // A convolution turns round on its last digit, without leaving the registers.
-            if (!contains(sweep().held, digit)) {
-                make_room(transform.dim, schedule_.digits[digit].n);
-                sweep().held.push_back(digit);
-            }
+        for (const int digit : digits_from_top(transform.dim)) {
+            hold(digit, 1);
             for (const Stage& stage : std::exchange(waiting_, {}))
                 append(stage);
             step.digit = digit;
@@ -170,7 +191,7 @@ void order_lds(const Pass& pass, Schedule& schedule) {
         for (size_t digit = 0; digit < weights.size(); ++digit) {
             const int dim = schedule.digits[digit].dim;
             if (sweep.before.lengths[dim] != schedule.widths[dim] ||
-                (sweep.mirror && sweep.mirror->dim == dim))
+                (sweep.mirror && sweep.mirror->dim == dim && !sweep.mirrored_digit))
                 weights[digit] = sweep.before.weights[digit];
         }
     }
@@ -235,6 +256,17 @@ int64_t Schedule::blocks() const {
     for (const int dim : block_order)
         count *= tiles(dim);
     return count;
+}
+
+int64_t Schedule::held_values(const Sweep& sweep, int digit) const {
+    return digits[digit].n + (digit == sweep.long_digit ? 1 : 0);
+}
+
+int64_t Schedule::mirror_sum(const Sweep& sweep) const {
+    const Mirror& mirror = sweep.mirror.value();
+    if (!sweep.mirrored_digit) return mirror.n;
+    const int64_t length = widths[mirror.dim];
+    return length / digits[*sweep.mirrored_digit].n - (length - mirror.n);
 }
 
 Schedule make_schedule(const Pass& pass, const Tuning& tuning) {

@@ -74,6 +74,10 @@ struct Sweep {
     TileState before, after;
     std::vector<int> held;        ///< the digits whose every value one thread holds at once
     std::optional<Mirror> mirror; ///< the thread holds both k and n - k of this dimension
+    /// A held digit that is part of the mirror's dimension. Its butterflies come in pairs.
+    std::optional<int> mirrored_digit;
+    /// A held digit that is the whole of a real axis, and so has one more value in the spectrum.
+    std::optional<int> long_digit;
     std::optional<Permute> order; ///< stands between coordinates and places in LDS
     int64_t points = 1;           ///< that a thread holds in a round
     std::vector<Lane> lanes;      ///< the fastest first
@@ -104,6 +108,10 @@ struct Schedule {
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;
+    /// The values of a digit that a thread holds.
+    int64_t held_values(const Sweep& sweep, int digit) const;
+    /// A sweep pairs each j, of a coordinate or of a butterfly, with this less j.
+    int64_t mirror_sum(const Sweep& sweep) const;
 };
 
 /// `tuning` must have its tile and threads set.

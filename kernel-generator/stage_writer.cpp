@@ -30,6 +30,15 @@ struct Powers {
     }
 };
 
+std::string literal(Complex value) {
+    return fmt::format("cplx{{real({}), real({})}}", value.real(), value.imag());
+}
+
+std::string literal(const Phases& table, int64_t k) {
+    return literal(root((table.first + table.step * k) % table.n, table.n, table.sign) *
+                   table.factor);
+}
+
 } // namespace
 
 Roots twiddle_digits(const Twiddle& twiddle, bool in_lds) {
@@ -71,8 +80,7 @@ std::string StageWriter::times(const std::string& value, const Power& power, int
 /// `value` times a root of unity that the source spells out.
 std::string StageWriter::turned(const std::string& value, int64_t exponent, int64_t n, Sign sign) {
     if (exponent == 0) return value;
-    const Complex turn = root(exponent % n, n, sign);
-    return times(value, fmt::format("cplx{{real({}), real({})}}", turn.real(), turn.imag()));
+    return times(value, literal(root(exponent % n, n, sign)));
 }
 
 /// From only the first power and the giant step. Chains of products from the first alone would
@@ -110,6 +118,22 @@ void StageWriter::write(const Butterfly& butterfly, std::span<Element* const> in
     code_.line("{}({});", butterfly.name, fmt::join(values, ", "));
 }
 
+std::vector<std::vector<Element*>> StageWriter::lines_along(int digit, const Site& site) const {
+    const int64_t count = schedule_.held_values(site.sweep, digit);
+    int64_t spacing = 1;
+    for (auto faster = site.sweep.held.begin(); *faster != digit; ++faster)
+        spacing *= schedule_.held_values(site.sweep, *faster);
+
+    std::vector<std::vector<Element*>> lines(site.elements.size() / count,
+                                             std::vector<Element*>(count));
+    for (int64_t i = 0; Element& element : site.elements) {
+        const int64_t line = i / (spacing * count) * spacing + i % spacing;
+        lines[line][element.digits[digit].constant()] = &element;
+        ++i;
+    }
+    return lines;
+}
+
 /// One Stockham step: input j is turned by j times the outputs so far, then comes the butterfly.
 void StageWriter::write(const RadixStep& step, const Site& site) {
     const int64_t radix = schedule_.digits[step.digit].n;
@@ -117,35 +141,31 @@ void StageWriter::write(const RadixStep& step, const Site& site) {
     int64_t done = 1;
     for (const int digit : step.earlier)
         done *= schedule_.digits[digit].n;
-    Roots table{done * radix, step.sign, std::vector<int64_t>(radix - 1), done};
+    const bool has_images = step.digit == site.sweep.mirrored_digit;
+    Roots table{done * radix, step.sign, std::vector<int64_t>(radix - 1),
+                done + (has_images ? 1 : 0)};
     std::iota(table.steps.begin(), table.steps.end(), 1);
     if (tuning_.derived_twiddles && giant > 1) table.steps = {1, giant};
 
-    int64_t spacing = 1;
-    for (auto digit = site.sweep.held.begin(); *digit != step.digit; ++digit)
-        spacing *= schedule_.digits[*digit].n;
-
-    for (int64_t first = 0; first < std::ssize(site.elements); ++first) {
-        if (first / spacing % radix != 0) continue;
-        Index phase;
+    for (const std::vector<Element*>& line : lines_along(step.digit, site)) {
+        Index phase = has_images ? line[0]->carry * done : 0;
         for (const int digit : step.earlier)
-            phase = phase + site.elements[first].digits[digit] * site.state.weights[digit];
+            phase = phase + line[0]->digits[digit] * site.state.weights[digit];
         const Power looked_up = [&](int64_t j) {
-            return lookup(table,
-                          phase + (std::ranges::find(table.steps, j) - table.steps.begin()) * done);
+            const auto row = std::ranges::find(table.steps, j) - table.steps.begin();
+            return lookup(table, phase + row * table.columns);
         };
         const Power twiddle = [&](int64_t j) { return power_below(radix, j, looked_up); };
-        std::vector<Element*> inputs(radix);
-        for (int64_t j = 0; j < radix; ++j)
-            inputs[j] = &site.elements[first + j * spacing];
-        write(unit_.butterfly(static_cast<int>(radix), step.sign), inputs,
+        write(unit_.butterfly(static_cast<int>(radix), step.sign), std::span(line).first(radix),
               done > 1 ? twiddle : nullptr);
     }
 }
 
 /// Rounds share a lookup: the whole table would not stay in L1 beside a long row.
-std::string StageWriter::mirror_phase(const Phases& table, const Index& k) {
+std::string StageWriter::mirror_phase(Phases table, const Index& k) {
+    if (k.terms().empty()) return literal(table, k.constant());
     const int64_t start = tuning_.derived_twiddles ? k.start() : 0;
+    if (k.high() - start >= table.count) table.count *= 2; // a joined step goes past the middle
     return turned(lookup(table, k - start), start * table.step, table.n, table.sign);
 }
 
@@ -169,7 +189,8 @@ void StageWriter::write_real_step(const Mirror& mirror, const Index& k, const st
 
 void StageWriter::write_cosine_step(const Mirror& mirror, int64_t length, const Index& k,
                                     const std::string& low, const std::string& high) {
-    unit_.need(Helper::cosine_steps);
+    for (const Helper helper : {Helper::doubling, Helper::first_additions, Helper::cosine_steps})
+        unit_.need(helper);
     const bool ends = mirror.kind == Mirror::Kind::to_cosines;
     const std::string phase =
         mirror_phase({8 * length, Sign::forward, length - mirror.n, 2, mirror.n / 2 + 1}, k);
@@ -178,20 +199,36 @@ void StageWriter::write_cosine_step(const Mirror& mirror, int64_t length, const 
     code_.line("{}_cosines({}, {}, {});", ends ? "to" : "from", low, high, phase);
 }
 
+void StageWriter::write_pair(const Mirror& mirror, const Site& site, const Element& low,
+                             const std::string& high) {
+    const Index k = geometry_.coordinate(low, mirror.dim, site.state);
+    if (mirror.kind == Mirror::Kind::unfold)
+        code_.line("{} = conjugate({});", high, low.value);
+    else if (mirror.is_of_cosines())
+        write_cosine_step(mirror, site.state.lengths[mirror.dim], k, low.value, high);
+    else
+        write_real_step(mirror, k, low.value, high);
+}
+
 void StageWriter::write(const Mirror& mirror, const Site& site) {
-    const size_t pairs = site.elements.size() / 2;
-    const Index k = geometry_.coordinate(site.elements[0], mirror.dim, site.state);
-    for (size_t i = 0; i < pairs; ++i) {
-        const std::string& low = site.elements[i].value;
-        const std::string& high = site.elements[pairs + i].value;
-        site.elements[i].is_zero = site.elements[pairs + i].is_zero = false;
-        if (mirror.kind == Mirror::Kind::unfold)
-            code_.line("{} = conjugate({});", high, low);
-        else if (mirror.is_of_cosines())
-            write_cosine_step(mirror, site.state.lengths[mirror.dim], k, low, high);
-        else
-            write_real_step(mirror, k, low, high);
+    for (Element& element : site.elements)
+        element.is_zero = false;
+    if (site.sweep.mirror && site.sweep.mirror->dim == mirror.dim) {
+        for (size_t i = 0, pairs = site.elements.size() / 2; i < pairs; ++i)
+            write_pair(mirror, site, site.elements[i], site.elements[pairs + i].value);
+        return;
     }
+    // The thread has the whole dimension.
+    const auto digit = std::ranges::find(schedule_.digits, mirror.dim, &Digit::dim);
+    for (const auto& line : lines_along(static_cast<int>(digit - schedule_.digits.begin()), site))
+        for (int64_t k = 0, image = mirror.n; k <= image; ++k, --image)
+            if (k < image && image < std::ssize(line))
+                write_pair(mirror, site, *line[k], line[image]->value);
+            else
+                code_.block("", [&] {
+                    code_.line("cplx image = {};", k == image ? line[k]->value : "{}");
+                    write_pair(mirror, site, *line[k], "image");
+                });
 }
 
 std::string StageWriter::large_root(const Twiddle& twiddle, const Index& exponent) {
@@ -214,8 +251,9 @@ StageWriter::Walk StageWriter::walk_of(const Twiddle& twiddle, const Site& site)
     if (twiddle_digits(twiddle, tuning_.twiddles_in_lds).steps.size() == 1) return {};
     const auto is_along = [&](int dim) { return (twiddle.a[dim] != 0) != (twiddle.b[dim] != 0); };
     for (const int digit : site.sweep.held)
-        if (const auto [dim, n] = schedule_.digits[digit]; is_along(dim))
-            return {dim, site.state.weights[digit], n, digit};
+        if (const int dim = schedule_.digits[digit].dim; is_along(dim))
+            return {dim, site.state.weights[digit], schedule_.held_values(site.sweep, digit),
+                    digit};
 
     const auto& mirror = site.sweep.mirror;
     if (!mirror || !is_along(mirror->dim) || !tuning_.derived_twiddles) return {};
@@ -242,7 +280,8 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
         const Power looked_up = [&](int64_t j) { return large_root(twiddle, b * (j * stride)); };
         const Power power = [&](int64_t j) { return power_below(walk.count, j, looked_up); };
         // The twiddle of n - k is that of n, over that of k.
-        const bool is_image = by_rounds && element.mirrored;
+        const bool is_image =
+            walk.step > 0 && element.mirrored && walk.dim == site.sweep.mirror.value().dim;
         const Element& walker = is_image ? *(&element - site.elements.size() / 2) : element;
         int64_t j = walk.digit ? walker.digits[*walk.digit].constant() : 0;
         if (by_rounds)
@@ -274,7 +313,8 @@ void StageWriter::write_derived(const Phases& phases, const Linear& weights, con
                          : phases.step * (index - first).constant();
             const std::string base = is_image ? fmt::format("conjugate({})", known) : known;
             code_.line("{0} = {0} * {1};", element.value,
-                       turned(base, exponent, phases.n, phases.sign));
+                       index.terms().empty() ? literal(phases, index.constant())
+                                             : turned(base, exponent, phases.n, phases.sign));
         }
     });
 }

@@ -53,12 +53,17 @@ private:
                            const std::string& low, const std::string& high);
     void write_derived(const Phases& phases, const Linear& weights, const Site& site);
 
+    void write_pair(const Mirror& mirror, const Site& site, const Element& low,
+                    const std::string& high);
+
+    /// The elements that differ only in a held digit, in its order.
+    std::vector<std::vector<Element*>> lines_along(int digit, const Site& site) const;
     Walk walk_of(const Twiddle& twiddle, const Site& site) const;
     std::string times(const std::string& a, const std::string& b);
     std::string times(const std::string& value, const Power& power, int64_t j);
     std::string turned(const std::string& value, int64_t exponent, int64_t n, Sign sign);
     std::string power_below(int64_t count, int64_t j, const Power& looked_up);
-    std::string mirror_phase(const Phases& table, const Index& k);
+    std::string mirror_phase(Phases table, const Index& k);
     std::string large_root(const Twiddle& twiddle, const Index& exponent);
 
     const Schedule& schedule_;

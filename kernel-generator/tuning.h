@@ -13,6 +13,9 @@ struct AxisTuning {
     /// Threads that share one transform (a map's tpt). With 0, butterflies are dealt to all the
     /// threads of the block in turn, whichever transform they belong to.
     int threads = 0;
+    /// The step that pairs k with n - k, in a real transform or a DCT, shares a sweep with the
+    /// radix step beside it. A thread then holds two butterflies, unless there is only one.
+    bool joined_mirror = false;
     auto operator<=>(const AxisTuning&) const = default;
 };
 

@@ -15,8 +15,7 @@ LanePort meet(const Port& port, const std::vector<int64_t>& lengths,
               const std::vector<bool>& transformed, Lanes& lanes) {
     const bool can_stage = std::ranges::count(transformed, true) > 0 && lanes.count > 1;
     const LanePort staged{can_stage ? Access::staged : Access::direct, lanes.dim};
-    const double joining =
-        port.imaginary == Imaginary::offset && port.imaginary_offset == 1 ? 0 : 1;
+    const double joining = has_adjacent_parts(port) ? 0 : 1;
     if (lanes.count == 1 || is_contiguous(port, lanes.dim)) {
         const bool is_long = crosses_fold(port, lanes.dim) || port.function;
         lanes.moves += joining + (is_long ? staging_moves + 4 : 0);
@@ -57,7 +56,7 @@ void put_lanes_side_by_side(Multiply& multiply, int dim) {
 } // namespace
 
 bool is_contiguous(const Port& port, int dim) {
-    const bool paired = port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
+    const bool paired = has_adjacent_parts(port);
     return port.precision == arithmetic_of(port.precision) && port.strides[dim] == (paired ? 2 : 1);
 }
 
@@ -85,6 +84,8 @@ Lanes choose_lanes(const Pass& pass, int count) {
 }
 
 Pass in_vectors(Pass pass, const Lanes& lanes) {
+    for (Stage& stage : pass.stages) // a CPU has too few registers
+        if (auto* mirror = std::get_if<Mirror>(&stage)) mirror->joined = false;
     if (lanes.count == 1) return pass;
     std::vector<Linear*> linears = linears_of(pass.load);
     std::ranges::copy(linears_of(pass.store), std::back_inserter(linears));

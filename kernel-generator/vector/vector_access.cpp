@@ -36,8 +36,7 @@ std::string VectorAccess::method(const Port& port, const Stretch& stretch) {
     const std::string from = code_.text(stretch.from);
     const std::string range = from + ", " + code_.text(stretch.to);
     const bool complex = port.imaginary != Imaginary::absent && stretch.address.part == Part::both;
-    const bool paired =
-        complex && port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
+    const bool paired = complex && has_adjacent_parts(port);
     const bool together =
         port.precision == pass_.arithmetic() && (lanes_ == 1 || stretch.step == (paired ? 2 : 1));
     if (together && paired) return fmt::format("_pairs({} + {}, {}", base, at, range);

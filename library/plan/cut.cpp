@@ -123,7 +123,7 @@ void check_cut(const Task& task, const Cut& cut) {
     if (task.is_halved() && cut.split_axis != task.axes[0])
         require(contains(cut.first, task.axes[0]) == (task.kind != Kind::c2r),
                 "the halved axis must come first in r2c and last in c2r");
-    require(task.kind != Kind::r2r || cut.split_axis < 0,
+    require((task.kind != Kind::r2r && !task.has_flanks()) || cut.split_axis < 0,
             "an axis of a DCT or DST can be split only when it is the last left");
     require(!task.axes.empty(), "there is nothing to cut");
 }
@@ -202,7 +202,7 @@ std::vector<Task> cut_transform(const Task& task, const Cut& cut, const Shares& 
     second.lengths = unwanted.shortened(second.lengths);
     second.in = zeros.given_to(between);
     second.may_overwrite_input = true;
-    return {as_dft_if_lone(std::move(first)), as_dft_if_lone(std::move(second))};
+    return {std::move(first), std::move(second)};
 }
 
 /// The first part's transform, the convolution of the second, and the first part's inverse.
@@ -230,6 +230,27 @@ std::vector<Task> cut_convolution(const Task& task, const Cut& cut, const Shares
     middle.out = unwanted.given_to(first.out);
     middle.may_overwrite_input = third.may_overwrite_input = true;
     return {first, middle, third};
+}
+
+/// The parts of a DCT or DST are still such, even with one axis.
+std::vector<Task> parts_of(Task task, const Cut& cut) {
+    check_cut(task, cut);
+    const int axis = cut.split_axis;
+    const int64_t n = axis >= 0 ? task.lengths[axis] : 0;
+    const std::optional<int> loop = cut.shares_launch() ? slowest_loop(task) : std::nullopt;
+    const int added = axis >= 0 ? split_axis(task, axis, cut.split_length) : INT32_MAX;
+    task.outermost = loop ? std::optional(*loop + (*loop >= added ? 1 : 0)) : std::nullopt;
+
+    const Shares shares = share_axes(task, cut, added);
+    std::vector<Task> parts =
+        task.filter ? cut_convolution(task, cut, shares) : cut_transform(task, cut, shares);
+    if (axis < 0) return parts;
+
+    Twiddle twiddle{n, task.sign, task.unit(axis), task.unit(added)};
+    (cut.late_twiddle ? parts[1].in : parts[0].out).stages.emplace_back(twiddle);
+    twiddle.sign = opposite(task.sign);
+    if (task.filter) (cut.late_twiddle ? parts[1].out : parts[2].in).stages.emplace_back(twiddle);
+    return parts;
 }
 
 } // namespace
@@ -276,23 +297,26 @@ End array_between(const Task& task, const Cut& cut, const std::vector<int64_t>& 
 }
 
 std::vector<Task> cut_task(Task task, const Cut& cut) {
-    check_cut(task, cut);
-    const int axis = cut.split_axis;
-    const int64_t n = axis >= 0 ? task.lengths[axis] : 0;
-    const std::optional<int> loop = cut.shares_launch() ? slowest_loop(task) : std::nullopt;
-    const int added = axis >= 0 ? split_axis(task, axis, cut.split_length) : INT32_MAX;
-    task.outermost = loop ? std::optional(*loop + (*loop >= added ? 1 : 0)) : std::nullopt;
-
-    const Shares shares = share_axes(task, cut, added);
-    std::vector<Task> parts =
-        task.filter ? cut_convolution(task, cut, shares) : cut_transform(task, cut, shares);
-    if (axis < 0) return parts;
-
-    Twiddle twiddle{n, task.sign, task.unit(axis), task.unit(added)};
-    (cut.late_twiddle ? parts[1].in : parts[0].out).stages.emplace_back(twiddle);
-    twiddle.sign = opposite(task.sign);
-    if (task.filter) (cut.late_twiddle ? parts[1].out : parts[2].in).stages.emplace_back(twiddle);
+    if (cut.in_cluster && task.kind == Kind::r2r) {
+        require(may_share_a_pass(task),
+                "a cluster takes only those axes of a DCT or DST that one pass could");
+        task = as_dft(task);
+    }
+    std::vector<Task> parts = parts_of(std::move(task), cut);
+    if (cut.paired_columns) {
+        std::optional<Task> paired = as_dft_of_pairs(parts[1], cut.first);
+        require(paired.has_value(), "paired columns need a DCT or DST of type II to IV with an "
+                                    "even number of them, and no cluster");
+        parts[1] = std::move(paired).value();
+    }
+    std::ranges::transform(parts, parts.begin(), as_dft_if_lone);
     return parts;
+}
+
+bool has_adjacent_columns(const Task& task, const Cut& cut) {
+    if (task.kind != Kind::r2r) return false;
+    const std::optional<Task> paired = as_dft_of_pairs(parts_of(task, cut)[1], cut.first);
+    return paired && holds_pairs(paired->in.port, paired->lengths);
 }
 
 } // namespace solfft

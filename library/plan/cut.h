@@ -9,6 +9,9 @@ namespace solfft {
 /// apply.
 std::vector<Task> cut_task(Task task, const Cut& cut);
 
+/// Whether a cut could have `paired_columns`, with each pair side by side and aligned.
+bool has_adjacent_columns(const Task& task, const Cut& cut);
+
 /// The array between the parts of a cut, with these lengths: if possible, one of the user's.
 End array_between(const Task& task, const Cut& cut, const std::vector<int64_t>& lengths);
 

@@ -3,7 +3,7 @@
 #include "plan/windows.h"
 
 #include <numbers>
-#include <ranges>
+#include <span>
 
 namespace solfft {
 namespace {
@@ -109,9 +109,11 @@ Pieces orthogonal_weights(Symmetry symmetry, int64_t n, Side side) {
 void embed(Task& task, int axis, Side side, Pieces pieces) {
     const int64_t n = task.lengths[axis];
     Port& port = (side == Side::input ? task.in : task.out).port;
-    Window window = take_window(port, axis).value_or(window_of({0, n}, n, task.unit(axis)));
+    const std::optional<Window> range = take_window(port, axis);
+    Window window = range.value_or(window_of({0, n}, n, task.unit(axis)));
     if (task.orthogonal)
         pieces = composed(pieces, orthogonal_weights(task.symmetries[axis], n, side));
+    if (task.is_flanked(axis) && !range && pieces == window.pieces) return;
     window.holds_parts = pieces.front().part != Part::both;
     window.pieces = composed(pieces, window.pieces);
     window.is_range = false;
@@ -122,12 +124,22 @@ void embed(Task& task, int axis, Side side, Pieces pieces) {
     port.windows.push_back(std::move(window));
 }
 
-} // namespace
+std::span<const int> further_axes(const Task& task) {
+    return std::span(task.axes).subspan(task.axes.empty() ? 0 : 1);
+}
 
-Task as_dft(Task task) {
+bool may_flank(const Task& task, std::span<const int> axes) {
+    return std::ranges::none_of(axes, [&](int axis) {
+        const int type = type_of(task.symmetries[axis]);
+        return type == 1 || (type == 3 && task.in.port.function);
+    });
+}
+
+Task embedded(Task task, std::span<const int> flanked) {
     task.kind = Kind::c2c;
+    task.flanked.assign(flanked.begin(), flanked.end());
     for (const int axis : task.axes) {
-        const bool is_first = axis == task.axes[0];
+        const bool is_first = !task.is_flanked(axis);
         const auto [kind, length, in, out, before, after] =
             embedding_of(task.symmetries[axis], task.lengths[axis], is_first);
         embed(task, axis, Side::input, in);
@@ -143,16 +155,33 @@ Task as_dft(Task task) {
     return task;
 }
 
-Task as_dft_if_lone(Task task) {
-    return task.kind == Kind::r2r && task.axes.size() <= 1 ? as_dft(std::move(task)) : task;
+} // namespace
+
+Task as_dft(const Task& task) { return embedded(task, further_axes(task)); }
+
+std::optional<Task> as_dft_of_pairs(Task task, const std::vector<int>& columns) {
+    if (task.kind != Kind::r2r || columns.empty() || !may_flank(task, task.axes))
+        return std::nullopt;
+    std::vector<bool> is_column(task.lengths.size());
+    for (const int dim : columns)
+        is_column[dim] = true;
+    join_loops(task.lengths, is_column, linears_of(task));
+    const int dim = std::ranges::min(columns, {}, [&](int column) {
+        return std::pair(task.lengths[column] == 1, task.in.port.strides[column]);
+    });
+    const int64_t n = task.lengths[dim];
+    if (n % 2 != 0) return std::nullopt;
+    for (Port* port : {&task.in.port, &task.out.port})
+        *port = as_pairs(*port, dim, n);
+    task.lengths[dim] = n / 2;
+    return embedded(task, task.axes);
 }
 
-bool may_share_a_pass(const Task& task) {
-    return std::ranges::none_of(task.axes | std::views::drop(1), [&](int axis) {
-        const int type = type_of(task.symmetries[axis]);
-        return type == 1 || (type == 3 && task.in.port.function);
-    });
+Task as_dft_if_lone(Task task) {
+    return task.kind == Kind::r2r && task.axes.size() <= 1 ? as_dft(task) : task;
 }
+
+bool may_share_a_pass(const Task& task) { return may_flank(task, further_axes(task)); }
 
 Flanks flanks_of(const Task& task, int axis) {
     using enum Mirror::Kind;

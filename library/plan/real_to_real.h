@@ -9,7 +9,12 @@ namespace solfft {
 /// The reordering and the symmetric extension become windows, and the phases of the first axis
 /// become stages at the ends. With one axis, every rule for a DFT then applies, and none costs a
 /// trip of its own. With more, the task must be a single pass, which adds the others' `Flanks`.
-Task as_dft(Task task);
+Task as_dft(const Task& task);
+
+/// The same with every axis flanked: neighbours along `columns` are the parts of a complex value.
+/// Those must be axes of the problem, or one transform's rounding errors would reach another.
+/// None if their number is odd, or an axis is of a type that may not share a pass.
+std::optional<Task> as_dft_of_pairs(Task task, const std::vector<int>& columns);
 
 /// That of an r2r task with at most one axis. Any other task as it is.
 Task as_dft_if_lone(Task task);

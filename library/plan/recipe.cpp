@@ -13,6 +13,7 @@ std::string describe_cut(const Cut& cut) {
         text += fmt::format(" and {} of axis {}", cut.split_length, cut.split_axis);
     if (!cut.order.empty()) text += fmt::format(", through order [{}]", fmt::join(cut.order, ","));
     if (cut.late_twiddle) text += ", late twiddle";
+    if (cut.paired_columns) text += ", paired columns";
     if (cut.in_cluster) return text + ", in a cluster";
     if (cut.lag_bytes > 0) text += fmt::format(", one launch, lag {} KiB", cut.lag_bytes / 1024);
     return text;
@@ -49,6 +50,7 @@ std::string describe(const Tuning& tuning) {
     for (const AxisTuning& axis : tuning.axes) {
         words.push_back(fmt::format("factors [{}]", fmt::join(axis.factors, ",")));
         if (axis.threads > 0) words.push_back(fmt::format("tpt {}", axis.threads));
+        if (axis.joined_mirror) words.emplace_back("joined_mirror");
     }
     for (const auto& [name, value] : {std::pair{"tpb", tuning.tile},
                                       {"wgs", tuning.threads},

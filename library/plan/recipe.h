@@ -33,8 +33,12 @@ struct Cut {
     /// in which each trails the one before by about this many bytes and so reads from L2.
     int64_t lag_bytes = 0;
     /// The children, single passes with as many threads and tiles, run in a cluster of blocks. The
-    /// array between them then stays in LDS. A lag has no effect.
+    /// array between them then stays in LDS. A lag has no effect. That array is complex, so of a
+    /// DCT or DST it is the DFT that is cut.
     bool in_cluster = false;
+    /// In a DCT or DST, the second child takes neighbours along the first one's axes as the two
+    /// parts of a complex number.
+    bool paired_columns = false;
 
     bool shares_launch() const { return lag_bytes > 0 || in_cluster; }
     auto operator<=>(const Cut&) const = default;

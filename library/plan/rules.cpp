@@ -6,7 +6,9 @@
 namespace solfft {
 namespace {
 
-bool is_real_transform(const Task& task) { return task.is_halved() && !task.filter; }
+bool is_real_transform(const Task& task) {
+    return task.is_halved() && !task.filter && !task.has_flanks();
+}
 
 std::vector<Task> children(const Task& task, const Cut& cut) { return cut_task(task, cut); }
 
@@ -53,7 +55,7 @@ std::vector<Task> children(Task task, AsComplex /*unused*/) {
 
 /// With c(k) = exp(sign i pi k^2 / n), the DFT of x is c times the convolution of c x with 1 / c.
 std::vector<Task> children(Task task, Bluestein rule) {
-    require(task.kind == Kind::c2c && task.axes.size() == 1,
+    require(task.kind == Kind::c2c && task.axes.size() == 1 && !task.has_flanks(),
             "Bluestein's algorithm takes one complex axis");
     const int axis = task.axes[0];
     const int64_t n = task.lengths[axis];

@@ -38,7 +38,7 @@ void append_dft(std::vector<Stage>& stages, const Task& task, int dim, int64_t n
     const int64_t length = checked_product(tuning.factors);
     if (length == n) {
         if (n > 1) stages.emplace_back(Transform{dim, sign, tuning.factors, tuning.threads});
-    } else if (length == n - 1 && n > 2 && is_prime(n) && task.axes.size() == 1 && !task.filter) {
+    } else if (length == n - 1 && n > 2 && is_prime(n) && is_lone_dft(task)) {
         stages.emplace_back(Permute{dim, {n, false}});
         append_convolution(stages, dim, tuning, RaderProduct{dim, {n, sign}});
         stages.emplace_back(Permute{dim, {n, true}});
@@ -54,6 +54,11 @@ void append_dft(std::vector<Stage>& stages, const Task& task, int dim, int64_t n
     }
 }
 
+/// Only a DFT that is its radix steps and no more has one of them beside its mirror.
+bool joins_mirror(const AxisTuning& tuning, int64_t n) {
+    return tuning.joined_mirror && n > 1 && checked_product(tuning.factors) == n;
+}
+
 /// An even length is transformed as pairs. An odd one is transformed with zero imaginary parts,
 /// which costs arithmetic but no traffic.
 void append_real_dft(Pass& pass, const Task& task, Sign sign, const AxisTuning& tuning) {
@@ -61,20 +66,21 @@ void append_real_dft(Pass& pass, const Task& task, Sign sign, const AxisTuning& 
     const int64_t n = transformed_length(task, 0);
     const bool paired = n != task.lengths[dim];
     const bool reflected = pairs_its_ends(sign == Sign::forward ? pass.load : pass.store, dim);
+    const bool joined = paired && joins_mirror(tuning, n);
     if (sign == Sign::forward) {
         pass.lengths[dim] = n;
         append_dft(pass.stages, task, dim, n, sign, tuning);
         if (paired) {
             pass.load = as_pairs(pass.load, dim, 2 * n);
-            pass.stages.emplace_back(Mirror{dim, Mirror::Kind::separate, n, reflected});
+            pass.stages.emplace_back(Mirror{dim, Mirror::Kind::separate, n, reflected, joined});
         } else {
             pass.stages.emplace_back(Resize{dim, n / 2 + 1});
         }
     } else {
         if (paired) pass.store = as_pairs(pass.store, dim, 2 * n);
         if (n > 2 || paired)
-            pass.stages.emplace_back(
-                Mirror{dim, paired ? Mirror::Kind::combine : Mirror::Kind::unfold, n, reflected});
+            pass.stages.emplace_back(Mirror{
+                dim, paired ? Mirror::Kind::combine : Mirror::Kind::unfold, n, reflected, joined});
         append_dft(pass.stages, task, dim, n, sign, tuning);
     }
 }
@@ -82,7 +88,9 @@ void append_real_dft(Pass& pass, const Task& task, Sign sign, const AxisTuning& 
 /// A further axis of a DCT or DST.
 void append_cosines(std::vector<Stage>& stages, const Task& task, int axis,
                     const AxisTuning& tuning) {
-    const auto [before, after] = flanks_of(task, axis);
+    auto [before, after] = flanks_of(task, axis);
+    std::get<Mirror>(after ? *after : before.value()).joined =
+        joins_mirror(tuning, task.lengths[axis]);
     if (before) stages.push_back(*before);
     append_dft(stages, task, axis, task.lengths[axis], Sign::forward, tuning);
     if (after) stages.push_back(*after);
@@ -91,15 +99,15 @@ void append_cosines(std::vector<Stage>& stages, const Task& task, int axis,
 /// Every axis in turn. A way back ends with the halved axis, and retraces a convolution's steps. A
 /// DCT-IV ends with its first axis too, so that it can store that in a zigzag.
 void append_axes(Pass& pass, const Task& task, const std::vector<AxisTuning>& axes, Sign sign) {
-    const bool of_cosines = axes.size() > 1 && task.symmetries[0] != Symmetry::none;
-    const bool goes_back = of_cosines ? task.kind != Kind::r2c
+    const bool of_cosines = task.has_flanks();
+    const bool goes_back = of_cosines ? task.kind != Kind::r2c && !task.is_flanked(task.axes[0])
                                       : sign == Sign::backward && (task.is_halved() || task.filter);
     for (size_t step = 0; step < axes.size(); ++step) {
         const size_t position = goes_back ? axes.size() - 1 - step : step;
         const int axis = task.axes[position];
         if (task.is_halved() && position == 0)
             append_real_dft(pass, task, sign, axes[0]);
-        else if (of_cosines && position > 0)
+        else if (task.is_flanked(axis))
             append_cosines(pass.stages, task, axis, axes[position]);
         else
             append_dft(pass.stages, task, axis, transformed_length(task, position), sign,
@@ -108,6 +116,10 @@ void append_axes(Pass& pass, const Task& task, const std::vector<AxisTuning>& ax
 }
 
 } // namespace
+
+bool is_lone_dft(const Task& task) {
+    return task.axes.size() == 1 && !task.filter && !task.has_flanks();
+}
 
 int64_t transformed_length(const Task& task, size_t position) {
     const int64_t n = task.lengths[task.axes[position]];

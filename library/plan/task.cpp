@@ -73,6 +73,10 @@ std::vector<int64_t> Task::complex_lengths() const {
     return result;
 }
 
+bool Task::has_flanks() const {
+    return std::ranges::any_of(axes, [&](int axis) { return is_flanked(axis); });
+}
+
 Linear Task::unit(int dim) const {
     Linear weights(lengths.size());
     weights[dim] = 1;

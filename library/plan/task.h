@@ -2,6 +2,7 @@
 
 #include "kernel-generator/pass.h"
 #include "plan/problem.h"
+#include "support/arithmetic.h"
 
 namespace solfft {
 
@@ -35,8 +36,12 @@ struct Task {
     std::optional<int> outermost;     ///< Pass::outermost
     std::vector<Symmetry> symmetries; ///< of each axis, in r2r
     bool orthogonal = false;
+    /// Axes of a DCT or DST that transform complex values, as a DFT between two `Flanks`.
+    std::vector<int> flanked;
 
     bool is_halved() const { return solfft::is_halved(kind); }
+    bool is_flanked(int axis) const { return contains(flanked, axis); }
+    bool has_flanks() const;
     Precision arithmetic() const { return arithmetic_of(in.port.precision); }
 
     /// `lengths`, with a halved axis as the complex side has it.

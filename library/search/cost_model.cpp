@@ -42,9 +42,11 @@ double wave_overfetch(const Traffic& traffic, int wavefront, double grain) {
     return overfetch(piece.bytes, piece.alignment, grain);
 }
 
-/// Of the cache lines that the wavefronts touch.
+/// Of the cache lines that the wavefronts touch. Runs that are close together share them.
 double touched_bytes(const Traffic& traffic, int wavefront) {
-    return traffic.bytes * wave_overfetch(traffic, wavefront, line_bytes);
+    const double if_close =
+        traffic.wave_pitch / traffic.wave_run + line_bytes / (traffic.element_bytes * wavefront);
+    return traffic.bytes * std::min(wave_overfetch(traffic, wavefront, line_bytes), if_close);
 }
 
 /// A cluster asks for its tiles as one run.

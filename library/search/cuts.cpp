@@ -1,5 +1,7 @@
 #include "search/cuts.h"
 
+#include "plan/cut.h"
+#include "plan/real_to_real.h"
 #include "plan/rules.h"
 #include "plan/single_pass.h"
 #include "search/factors.h"
@@ -28,7 +30,7 @@ double tile_points(int64_t n, bool halved) {
 /// A large batch is spared a trip through L2, if its transforms are too large for two to share a
 /// unit. A small problem is spared a launch.
 bool gains_from_cluster(const Task& task, const Target& target) {
-    if (target.max_cluster == 1 || task.kind == Kind::r2r) return false;
+    if (target.max_cluster == 1) return false;
     const int64_t bytes = transform_bytes(task);
     const int64_t all_bytes = batch_bytes(task);
     if (all_bytes <= target.l2_bytes / 2)
@@ -78,7 +80,7 @@ bool starts_with_rows(const Task& task) {
 }
 
 std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& target) {
-    const double point_bytes = 2.0 * static_cast<double>(scalar_bytes(task.arithmetic()));
+    const auto point_bytes = static_cast<double>(element_bytes(task));
     const bool backward = task.kind == Kind::c2r;
     const auto points_of = [&](size_t from, size_t to) {
         double points = 1;
@@ -98,7 +100,8 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
         for (const int64_t share : divisors(n)) {
             const bool splits = share < n;
             if (share == 1 && n > 1) continue;
-            const bool stays_whole = task.kind == Kind::r2r || (halved && task.axes.size() > 1);
+            const bool stays_whole =
+                task.kind == Kind::r2r || task.has_flanks() || (halved && task.axes.size() > 1);
             if (splits ? stays_whole : position + 1 == task.axes.size()) continue;
 
             const double fast = points_of(0, position) * tile_points(share, halved);
@@ -131,6 +134,9 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
             }
             // A whole axis saves the twiddle and often the work buffer, so favour it.
             cuts.push_back({cut, fast_is_single != backward, splits ? tile : tile / 4});
+            if (!has_adjacent_columns(task, cut)) continue;
+            cuts.push_back(cuts.back());
+            cuts.back().cut.paired_columns = true;
         }
     }
     std::ranges::stable_sort(cuts, {}, &LikelyCut::tile_bytes);
@@ -138,6 +144,9 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
 }
 
 std::vector<Cut> cluster_cuts(const Task& task, size_t count, const Target& target) {
+    if (task.kind == Kind::r2r)
+        return may_share_a_pass(task) ? cluster_cuts(as_dft(task), count, target)
+                                      : std::vector<Cut>();
     if (!gains_from_cluster(task, target)) return {};
     std::multimap<int64_t, Cut> by_steps;
     for (LikelyCut& likely : likely_cuts(task, task.filter ? 3 : 2, target)) {
@@ -163,6 +172,7 @@ Cut cut_off_fastest_axis(const Task& task) {
 std::vector<Rule> rules_for_any_length(const Task& task) {
     const int64_t n = task.lengths[task.axes[0]];
     std::vector<Rule> rules;
+    if (task.has_flanks()) return rules;
     if (task.filter)
         rules.emplace_back(Cut{.first = task.axes}); // the product has a pass to itself
     else if (task.is_halved() && n % 2 == 0)

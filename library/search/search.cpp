@@ -41,6 +41,8 @@ std::vector<RatedTuning> varied(std::vector<RatedTuning> rated, size_t count) {
         for (size_t i = 0; i < rated.size() && chosen.size() < count; ++i) {
             const bool same_factors = rated[i].tuning.axes == taken.axes;
             const bool same_tile = rated[i].tuning.tile == taken.tile;
+            // Settings that make no difference, such as a tile wider than the array.
+            if (same_factors && rated[i].us == chosen.back().us) score[i] *= 2;
             score[i] *= (same_factors ? markdown : 1) * (same_tile ? markdown : 1);
             if (same_factors && same_tile && rated[i].tuning.threads == taken.threads)
                 score[i] *= 1.2;
@@ -188,10 +190,7 @@ void Search::offer(const Task& task, const Rule& rule, std::vector<RatedRecipe>&
 std::vector<RatedRecipe> Search::shapes(const Task& task, size_t breadth) const {
     // One more pass than the fewest can win, by its smaller tiles or its more numerous blocks.
     std::vector<RatedRecipe> options = in_passes(task, 1, breadth);
-    int64_t bytes = 2 * scalar_bytes(task.arithmetic());
-    for (const int axis : task.axes)
-        bytes *= task.lengths[axis];
-    if (!options.empty() && bytes <= 16 << 10) return options;
+    if (!options.empty() && transform_bytes(task) <= 16 << 10) return options;
     for (int passes = 2; passes <= max_passes; ++passes) {
         const bool is_extra = !options.empty();
         std::ranges::move(in_passes(task, passes, is_extra ? (breadth + 1) / 2 : breadth),

@@ -40,7 +40,7 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
         const int64_t n = transformed_length(task, position);
         if (n > max_points + 1) return {};
         const bool in_cluster = task.in.port.in_cluster || task.out.port.in_cluster;
-        lengths.push_back(working_lengths(n, task.axes.size() == 1 && !task.filter && !in_cluster));
+        lengths.push_back(working_lengths(n, is_lone_dft(task) && !in_cluster));
         variants = std::max(variants, lengths.back().size());
     }
 
@@ -73,12 +73,52 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
     return choices;
 }
 
+/// Joins an axis's mirror to its smallest radix, if it has a mirror and a thread has room.
+/// Whether it pays with several radices is known only from timing.
+void join_mirror(const Task& task, size_t position, Effort effort, AxisTuning& axis) {
+    const int dim = task.axes[position];
+    const int64_t n = transformed_length(task, position);
+    const bool has_real_step = n != task.lengths[dim];
+    if ((!has_real_step && !task.is_flanked(dim)) || n == 1 || product(axis.factors) != n) return;
+    const int most_points = task.arithmetic() == Precision::f64 ? 20 : 42;
+    if (axis.factors.size() > 1 &&
+        (effort != Effort::tune || 2 * std::ranges::min(axis.factors) > most_points))
+        return;
+    const bool comes_last =
+        has_real_step ? task.kind != Kind::c2r : flanks_of(task, dim).after.has_value();
+    std::ranges::iter_swap(std::ranges::min_element(axis.factors),
+                           comes_last ? axis.factors.end() - 1 : axis.factors.begin());
+    axis.joined_mirror = true;
+}
+
+/// Each choice also with its mirrors joined: all of them, and all but the first axis's, which can
+/// share a sweep with the second axis instead.
+std::vector<Tuning> with_joined_mirrors(std::vector<Tuning> choices, const Task& task,
+                                        Effort effort) {
+    for (size_t i = 0, count = choices.size(); i < count; ++i) {
+        Tuning tuning = choices[i];
+        for (size_t position = tuning.axes.size(); position-- > 0;) {
+            join_mirror(task, position, effort, tuning.axes[position]);
+            if (position <= 1 && std::ranges::count(choices, tuning) == 0)
+                choices.push_back(tuning);
+        }
+    }
+    return choices;
+}
+
 /// Widths that share out the loops among a cluster: evenly, or in whole cache lines or sectors.
-std::vector<int> cluster_tiles(int64_t loops, int64_t bytes, int64_t groups, const Target& target) {
+/// Loops that could not be joined are shared out in whole rows of the fastest.
+std::vector<int> cluster_tiles(const Pass& pass, int64_t loops, int64_t bytes,
+                               const Target& target) {
+    const int64_t groups = groups_of(pass);
+    const int fastest = dims_by_stride(pass, pass.store)[0];
+    const bool has_rows = !transformed_dims(pass)[fastest] && pass.lengths[fastest] < loops &&
+                          is_real_array(pass.store);
+    const int64_t row = has_rows ? pass.lengths[fastest] : 1;
     const int64_t least_tile = target.unit_lds / 10; // smaller ones spend their time on barriers
     std::set<int> widths;
     for (int blocks = 2; blocks <= target.max_cluster; ++blocks)
-        for (const int multiple : {1, 4, 16}) {
+        for (const int64_t multiple : std::array<int64_t, 4>{1, 4, 16, row}) {
             const int64_t width = round_up(ceil_div(loops, blocks), multiple);
             if (ceil_div(loops, width) == blocks && 5 * width * blocks <= 6 * loops &&
                 width * bytes <= target.max_lds &&
@@ -99,14 +139,17 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
     int64_t bytes = point_bytes;
     for (const AxisTuning& axis : tuning.axes)
         bytes *= product(axis.factors);
-    if (is_in_cluster(pass)) return cluster_tiles(loops, bytes, groups_of(pass), target);
+    if (is_in_cluster(pass)) return cluster_tiles(pass, loops, bytes, target);
     int64_t columns = 1; // the length of a loop that is contiguous in memory, if there is one
+    int64_t column_bytes = point_bytes;
     for (const Port* port : {&pass.load, &pass.store})
-        if (const auto dims = dims_by_stride(pass, *port); !dims.empty() && !transformed[dims[0]])
+        if (const auto dims = dims_by_stride(pass, *port); !dims.empty() && !transformed[dims[0]]) {
             columns = std::max(columns, pass.lengths[dims[0]]);
+            if (is_real_array(*port) && !has_adjacent_parts(*port)) column_bytes = point_bytes / 2;
+        }
 
     const int64_t to_fill_units = std::max<int64_t>(1, loops / (int64_t{2} * target.units));
-    const int64_t wanted = std::max((40 << 10) / bytes, columns > 1 ? 256 / point_bytes : 1);
+    const int64_t wanted = std::max((40 << 10) / bytes, columns > 1 ? 256 / column_bytes : 1);
     const int64_t most = std::max<int64_t>(1, std::min({loops, target.max_lds / bytes, wanted}));
     const int64_t least =
         std::min({most, std::max(ceil_div(4 << 10, bytes), columns > 1 ? 32 / point_bytes : 1),
@@ -196,7 +239,8 @@ std::vector<RatedTuning> rated_tunings(const Task& task, const CostModel& model,
     std::vector<RatedTuning> rated;
     if (task.kind == Kind::r2r)
         return may_share_a_pass(task) ? rated_tunings(as_dft(task), model, effort) : rated;
-    for (Tuning& tuning : factor_choices(task, model.target(), effort)) {
+    for (Tuning& tuning :
+         with_joined_mirrors(factor_choices(task, model.target(), effort), task, effort)) {
         const Pass pass = single_pass(task, tuning.axes);
         for (const int tile : tile_choices(pass, tuning, model.target(), effort)) {
             tuning.tile = tile;

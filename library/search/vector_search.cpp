@@ -92,8 +92,7 @@ private:
             for (size_t position = 0; position < task.axes.size(); ++position) {
                 const int64_t n = transformed_length(task, position);
                 if (n > max_points) return {};
-                const std::vector<int64_t> options =
-                    working_lengths(n, task.axes.size() == 1 && !task.filter);
+                const std::vector<int64_t> options = working_lengths(n, is_lone_dft(task));
                 variants = std::max(variants, options.size());
                 lengths.push_back(options[std::min(variant, options.size() - 1)]);
             }

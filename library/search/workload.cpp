@@ -85,7 +85,7 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
                    const TileState& state, bool is_filter = false) {
     constexpr int64_t page_bytes = 2 << 20;
     const int64_t scalar = scalar_bytes(port.precision);
-    const bool paired = port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
+    const bool paired = has_adjacent_parts(port);
     const int64_t element = paired ? 2 * scalar : scalar;
 
     std::vector<std::pair<int64_t, int64_t>> tile;

@@ -22,6 +22,7 @@ static_assert(rule_names.size() == std::variant_size_v<Rule>);
 void visit_fields(AxisTuning& axis, const auto& field) {
     field("factors", axis.factors);
     field("tpt", axis.threads);
+    field("joined_mirror", axis.joined_mirror);
 }
 
 void visit_fields(Tuning& tuning, const auto& field) {
@@ -47,6 +48,7 @@ void visit_fields(Cut& cut, const auto& field) {
     field("late_twiddle", cut.late_twiddle);
     field("lag_bytes", cut.lag_bytes);
     field("in_cluster", cut.in_cluster);
+    field("paired_columns", cut.paired_columns);
 }
 
 void visit_fields(HalfLength& /*rule*/, const auto& /*field*/) {}

@@ -62,7 +62,7 @@ std::optional<KernelPick> pick_named(std::string_view prefix) {
 const std::map<std::string_view, bool>& kernel_fields() {
     static const auto all = [] {
         std::map<std::string_view, bool> fields{
-            {"factors", false}, {"tpt", false}, {"dir_reg", true}};
+            {"factors", false}, {"tpt", false}, {"dir_reg", true}, {"joined_mirror", true}};
         Tuning tuning;
         visit_fields(tuning, [&]<class Field>(std::string_view name, Field& /*member*/) {
             if (std::is_integral_v<Field>) fields[name] = std::is_same_v<Field, bool>;

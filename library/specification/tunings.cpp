@@ -44,6 +44,8 @@ void set_fields(Tuning& tuning, const KernelChoices& choices,
         if constexpr (std::is_integral_v<Field>)
             if (std::ranges::count(but, name) == 0) member = Field(choices[name].value_or(member));
     });
+    for (AxisTuning& axis : tuning.axes)
+        axis.joined_mirror = choices["joined_mirror"].value_or(axis.joined_mirror) != 0;
 }
 
 /// Searches for a version 3 kernel that has the choices, nearest to the planner's first.

@@ -60,8 +60,8 @@ void rescale(const std::vector<Tuning*>& launch, const Target& target, std::mt19
 }
 
 /// Changes what a block holds or how many threads it has.
-void reshape(Tuning& tuning, const Target& target, std::mt19937& random) {
-    const auto change = random() % 7;
+void reshape(Tuning& tuning, bool has_mirrors, const Target& target, std::mt19937& random) {
+    const auto change = random() % (has_mirrors ? 8 : 7);
     if (change < 2 || tuning.axes.empty()) {
         const int tile = std::exchange(tuning.tile, scaled(tuning.tile, 1, random));
         if (random() % 3 != 0)
@@ -69,7 +69,8 @@ void reshape(Tuning& tuning, const Target& target, std::mt19937& random) {
                 round_up(tuning.threads * tuning.tile / std::max(1, tile), target.wavefront));
         return;
     }
-    std::vector<int>& factors = tuning.axes[random() % tuning.axes.size()].factors;
+    AxisTuning& axis = tuning.axes[random() % tuning.axes.size()];
+    std::vector<int>& factors = axis.factors;
     if (change < 4) {
         tuning.threads = scaled(tuning.threads, target.wavefront, random);
     } else if (change < 6) {
@@ -77,12 +78,24 @@ void reshape(Tuning& tuning, const Target& target, std::mt19937& random) {
             factors = balanced_factors(product(factors),
                                        pick<int>({7, 8, 10, 12, 16, 21, 28, 32}, random));
         std::ranges::shuffle(factors, random);
+    } else if (change == 7) {
+        axis.joined_mirror = !axis.joined_mirror;
     } else if (tuning.axes.size() > 1) {
         tuning.joined_points = pick<int>({0, 12, 16, 24, 32}, random);
     } else {
         bool& direct = random() % 2 == 0 ? tuning.direct_load : tuning.direct_store;
         direct = !direct;
     }
+}
+
+/// An axis without a mirror would give the same kernel again under another name.
+bool joins_all_it_asks_for(const Pass& pass, const Tuning& tuning) {
+    const auto is_joined = [](const Stage& stage) {
+        const auto* mirror = std::get_if<Mirror>(&stage);
+        return mirror != nullptr && mirror->joined;
+    };
+    return std::ranges::count(tuning.axes, true, &AxisTuning::joined_mirror) <=
+           std::ranges::count_if(pass.stages, is_joined);
 }
 
 /// Changes how the compiler and the caches treat a block.
@@ -142,7 +155,7 @@ std::optional<Recipe> mutated(Recipe recipe, const Problem& problem, const Targe
     if (launch.size() > 1 && random() % 4 == 0)
         rescale(launch, target, random);
     else
-        reshape(tuning, target, random);
+        reshape(tuning, is_halved(problem.kind) || problem.kind == Kind::r2r, target, random);
     tuning.threads = std::clamp(tuning.threads, target.wavefront, target.max_threads);
     match_partners(recipe, tuning);
     const Chain chain = make_chain(problem, recipe);
@@ -150,6 +163,7 @@ std::optional<Recipe> mutated(Recipe recipe, const Problem& problem, const Targe
     for (size_t i = 0; i < tunings.size(); ++i) {
         if (std::ranges::count(launch, tunings[i]) == 0) continue;
         const Pass& reshaped = chain.links[i].tuned.pass;
+        if (!joins_all_it_asks_for(reshaped, *tunings[i])) return std::nullopt;
         const Workload workload =
             workload_of(reshaped, effective_tuning(reshaped, *tunings[i], target));
         tunings[i]->resident_blocks =

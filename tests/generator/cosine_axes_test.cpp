@@ -52,6 +52,44 @@ TEST(CosineAxes, APassThatCannotTakeThemSaysWhy) {
     EXPECT_TRUE(refusal(loaded, one_pass(dct2, {2, 5})));
 }
 
+Recipe in_two_passes(Cut cut, std::vector<int> first, std::vector<int> second) {
+    return {std::move(cut),
+            {pass({{std::move(first)}}, 4, 32), pass({{std::move(second)}}, 3, 32)}};
+}
+
+const Recipe paired = in_two_passes({.first = {0}, .paired_columns = true}, {6}, {3, 5});
+
+TEST(CosineAxes, ASecondPassTakesPairsOfColumnsAsComplex) {
+    for (const Symmetry across : {dct2, dst3, dst4})
+        expect_correct(plane(dct2, across, 15), paired);
+    Problem problem = ranged(plane(dct3, dst2, 15), {0, 7}, {1, 8});
+    problem.orthogonal = true;
+    expect_correct(problem, paired);
+    expect_correct(problem, paired, open_device("cpu"));
+    problem = plane(dct2, dct2, 15);
+    problem.in_place = true;
+    expect_correct(packed(problem), paired);
+    EXPECT_EQ(build_plan(packed(problem), paired, target_for_arch("sm_90")).work_bytes, 0);
+}
+
+TEST(CosineAxes, ColumnsThatCannotBePairedSayWhy) {
+    // A batch makes no even number of them: its transforms must not share rounding errors.
+    for (const Problem& problem : {ranged(plane(dct2, dct2, 15), {}, {0, 7}), plane(dct2, dct1, 16),
+                                   shaped(Kind::c2c, {6, 15})})
+        EXPECT_THAT([&] { build_plan(problem, paired, target_for_arch("sm_90")); },
+                    testing::ThrowsMessage<Error>(testing::HasSubstr("paired columns need")));
+}
+
+TEST(CosineAxes, AClusterTakesEachFirstType) {
+    const Cut forward{.first = {0}, .in_cluster = true};
+    expect_correct(plane(dst2, dct3, 10), in_two_passes(forward, {6}, {2, 5}), cluster_device());
+    expect_correct(plane(dct4, dst4, 8), in_two_passes(forward, {6}, {8}), cluster_device());
+    expect_correct(plane(dct1, dct2, 15), in_two_passes(forward, {11}, {15}), cluster_device());
+    // Like c2r, type III ends with its first axis.
+    expect_correct(plane(dct3, dst2, 6),
+                   in_two_passes({.first = {1}, .in_cluster = true}, {6}, {6}), cluster_device());
+}
+
 TEST(CosineAxes, ThePlannerTakesBlocksInOnePassAndGridsInTwo) {
     const auto passes = [](Symmetry symmetry, const std::vector<int64_t>& lengths, int64_t batch) {
         return count_passes(

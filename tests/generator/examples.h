@@ -62,6 +62,10 @@ inline Recipe pass(std::vector<AxisTuning> axes, int tile, int threads, Tuning f
     return Recipe{flags};
 }
 
+inline AxisTuning joined(std::vector<int> factors) {
+    return {.factors = std::move(factors), .joined_mirror = true};
+}
+
 inline const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
 
 inline std::vector<Example> fused_examples() {
@@ -95,6 +99,14 @@ inline std::vector<Example> fused_examples() {
          pass({{{5, 2}}, {{4, 3}}}, 2, 32, fast)},
         {"inverse_sine_cube", shaped(Symmetry::dst3, {9, 7, 4}, 3),
          pass({{{3, 3}}, {{4, 4}}, {{4}}}, 2, 32)},
+        {"joined_convolution", shaped(real_convolution, {120}, 7),
+         pass({joined({3, 4, 5})}, 3, 32, fast)},
+        {"joined_cosine_cube", shaped(Symmetry::dct2, {10, 7, 12}, 3),
+         pass({joined({5}), joined({7}), joined({4, 3})}, 2, 32, fast)},
+        {"paired_columns",
+         shaped(Symmetry::dst3, {9, 6, 15}, 3),
+         {Cut{.first = {0, 1}, .paired_columns = true},
+          {pass({{{9}}, {{6}}}, 4, 32), pass({joined({3, 5})}, 8, 32)}}},
         {"two_ended_loads",
          shaped(Symmetry::dct2, {1000}, 9),
          {Cut{.split_axis = 0, .split_length = 40, .lag_bytes = 5000},
@@ -225,6 +237,8 @@ inline std::vector<Example> cluster_examples() {
          in_cluster(late, {{{{{8, 5}}}, 4}, {{{{6, 4}}}, 14}})},
         {"cosine", shaped(Symmetry::dct2, {1000}, 3),
          in_cluster(late, {{{{{4, 5}}}, 9}, {{{{5, 5}}}, 7}})},
+        {"cosine_plane", shaped(Symmetry::dct2, {20, 18}, 3),
+         in_cluster({.first = {0}}, {{{joined({10})}, 7}, {{joined({6, 3})}, 4}})},
         {"two_ended_stores", shaped(Symmetry::dct3, {1000}, 3),
          in_cluster(early, {{{{{5, 5}}}, 6}, {{{{4, 5}}}, 8}})},
         {"functions", with_functions(shaped(r2c, {1000}, 3)),

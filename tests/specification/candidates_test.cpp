@@ -75,6 +75,14 @@ TEST(Candidate, WhatIsLeftOutIsThePlanners) {
     }
 }
 
+TEST(Candidate, JoinsAMirrorOrNotAsAsked) {
+    for (const bool joined : {false, true}) {
+        const Recipe recipe =
+            recipe_of("240_sp_op_real_fwd", fmt::format("joined_mirror: {}", joined));
+        EXPECT_EQ(kernels_of(recipe).at(0).axes.at(0).joined_mirror, joined);
+    }
+}
+
 TEST(Candidate, IsRejectedWithTheReason) {
     for (const auto& [group, reason] : std::map<std::string, std::string>{
              {"factors: [[8, 8]]", "factors [8, 8] multiply to 64, but the length is 1024"},
