@@ -34,7 +34,7 @@ Piece wave_piece(const Traffic& traffic, int wavefront) {
     const auto common = static_cast<double>(
         std::gcd(static_cast<int64_t>(access), static_cast<int64_t>(traffic.wave_run)));
     return {access * traffic.wave_run / (access + traffic.wave_run - common),
-            std::min(traffic.alignment, common)};
+            traffic.is_ragged ? traffic.element_bytes : std::min(traffic.alignment, common)};
 }
 
 double wave_overfetch(const Traffic& traffic, int wavefront, double grain) {
@@ -53,7 +53,7 @@ double touched_bytes(const Traffic& traffic, int wavefront) {
 Traffic prefetched(Traffic load) {
     load.run = load.wave_run = load.wave_pitch = load.bytes;
     load.alignment = line_bytes;
-    load.takes_half_sectors = false;
+    load.takes_half_sectors = load.is_ragged = false;
     load.pages = 1;
     return load;
 }
@@ -85,6 +85,12 @@ double crowding(const Workload& workload, double scarcity) {
 double cluster_packing(int64_t cluster, int resident) {
     const int64_t places = int64_t{cluster_domain} * resident;
     return 1 - static_cast<double>(places % cluster) / static_cast<double>(places);
+}
+
+double share_with_pairs(std::span<const LaunchedLoad> passes) {
+    const auto count = std::ranges::count_if(
+        passes, [](const LaunchedLoad& pass) { return pass.workload->pairs_butterflies; });
+    return static_cast<double>(count) / static_cast<double>(passes.size());
 }
 
 } // namespace
@@ -315,8 +321,9 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
         sum += std::pow(cycles, constants_.sharpness);
     const double cycles = std::pow(sum, 1 / constants_.sharpness) +
                           constants_.tail * total.serial / blocks * (1 - 1 / turns);
-    const double us = constants_.launch_us * static_cast<double>(shared ? passes.size() : 1) +
-                      cycles / (target_.clock_ghz * 1e3);
+    const double us = (constants_.launch_us * static_cast<double>(shared ? passes.size() : 1) +
+                       cycles / (target_.clock_ghz * 1e3)) *
+                      (1 + constants_.paired_butterflies * share_with_pairs(passes));
     // Not a plain maximum, so that the less work still wins among launches at the floor.
     return std::max(us, 0.9 * constants_.least_launch_us + 0.1 * us);
 }

@@ -51,20 +51,21 @@ struct CostConstants {
     double ticket_latency = 1730;
     double leader_wait = 5150;      ///< more for a block of the first pass, whose data is not in L2
     double window_traffic = 0.0699; ///< of a load function's own array, which comes from L2
-    double window_latency = 0.00621; ///< for each of its bytes
-    double window_wait = 600;        ///< for loads that are held back for want of registers
-    double window_round = 452;       ///< for each round of its calls
-    double conflict = 0.636;         ///< the share of the counted bank conflicts that costs time
-    double sent_line = 3.01;         ///< for each row of LDS that a wavefront sends to
-    double exchange_wait = 111;      ///< for the other blocks of a cluster
-    double exchange_issue = 120;     ///< for each wavefront
-    double cluster_latency = 0.993;  ///< the share of its passes' latency that a cluster has
-    double cluster_skew = 0.0924;    ///< and more, for each doubling of its blocks
-    double cluster_idle = 0.0648;    ///< a unit's idle time, by a cluster's blocks over its own
-    double cluster_piece = 5.19;     ///< for each run that a wavefront sends or stores
-    double cluster_spill = 0.447;    ///< the loss where a butterfly is short of registers
-    double held_spill = 4;           ///< and where the tile that is to be sent fills them
-    double relay_issue = 0.956;      ///< the rise in issue where a pass both receives and sends
+    double window_latency = 0.00621;  ///< for each of its bytes
+    double window_wait = 600;         ///< for loads that are held back for want of registers
+    double window_round = 452;        ///< for each round of its calls
+    double conflict = 0.636;          ///< the share of the counted bank conflicts that costs time
+    double sent_line = 3.01;          ///< for each row of LDS that a wavefront sends to
+    double exchange_wait = 111;       ///< for the other blocks of a cluster
+    double exchange_issue = 120;      ///< for each wavefront
+    double cluster_latency = 0.993;   ///< the share of its passes' latency that a cluster has
+    double cluster_skew = 0.0924;     ///< and more, for each doubling of its blocks
+    double cluster_idle = 0.0648;     ///< a unit's idle time, by a cluster's blocks over its own
+    double cluster_piece = 5.19;      ///< for each run that a wavefront sends or stores
+    double cluster_spill = 0.447;     ///< the loss where a butterfly is short of registers
+    double held_spill = 4;            ///< and where the tile that is to be sent fills them
+    double relay_issue = 0.956;       ///< the rise in issue where a pass both receives and sends
+    double paired_butterflies = 0.05; ///< what a joined mirror loses beyond the counts
 };
 
 /// A pass with the launch that the cost depends on.

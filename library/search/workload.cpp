@@ -3,13 +3,11 @@
 #include "kernel-generator/butterfly.h"
 #include "kernel-generator/input_prefetch.h"
 #include "kernel-generator/occupancy.h"
-#include "kernel-generator/zigzag.h"
 #include "support/arithmetic.h"
 #include "support/overloaded.h"
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 namespace solfft {
 namespace {
@@ -29,6 +27,8 @@ int cached_butterfly_instructions(int64_t radix) {
     return counts.at(radix);
 }
 
+bool is_mirrored(const Sweep& sweep, int dim) { return sweep.mirror && sweep.mirror->dim == dim; }
+
 void add_operation(SweepLoad& load, const Operation& operation, const Sweep& sweep,
                    const Schedule& schedule, const Tuning& tuning) {
     const auto points = static_cast<double>(load.points);
@@ -41,8 +41,10 @@ void add_operation(SweepLoad& load, const Operation& operation, const Sweep& swe
         if (step->earlier.empty()) return;
         const auto twiddles = static_cast<double>(radix - 1);
         const double looked_up = tuning.derived_twiddles ? std::min(2.0, twiddles) : twiddles;
-        load.arithmetic += shared_product * (butterflies * twiddles + twiddles - looked_up);
-        load.lookups += looked_up;
+        const double sets = step->digit == sweep.mirrored_digit ? 2 : 1;
+        load.arithmetic +=
+            shared_product * (butterflies * twiddles + sets * (twiddles - looked_up));
+        load.lookups += sets * looked_up;
         return;
     }
     const auto add = [&](double products, double lookups) {
@@ -51,7 +53,11 @@ void add_operation(SweepLoad& load, const Operation& operation, const Sweep& swe
     };
     std::visit(Overloaded{
                    [&](const Mirror& mirror) {
-                       if (mirror.kind != Mirror::Kind::unfold) add(2 * points, 1);
+                       if (mirror.kind == Mirror::Kind::unfold) return;
+                       add(2 * points, 1);
+                       // Each pair of a joined butterfly has a phase of its own.
+                       if (sweep.mirrored_digit && is_mirrored(sweep, mirror.dim))
+                           add(points / 2, 0);
                    },
                    [&](const Twiddle& twiddle) {
                        if (twiddle.n <= 256) return add(points, points / 2);
@@ -67,75 +73,6 @@ void add_operation(SweepLoad& load, const Operation& operation, const Sweep& swe
                    [](const auto&) {},
                },
                std::get<Stage>(operation.work));
-}
-
-/// The contiguous bytes that nested (count, stride in bytes) loops cover from their start, and how
-/// far it is to the next such run.
-std::pair<int64_t, int64_t> first_run(const std::vector<std::pair<int64_t, int64_t>>& loops,
-                                      int64_t element_bytes) {
-    int64_t run = element_bytes;
-    for (const auto& [count, stride] : loops) {
-        if (count > 1 && stride != run) return {run, stride > run ? stride : INT64_MAX};
-        run *= count;
-    }
-    return {run, INT64_MAX};
-}
-
-Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& sweep,
-                   const TileState& state, bool is_filter = false) {
-    constexpr int64_t page_bytes = 2 << 20;
-    const int64_t scalar = scalar_bytes(port.precision);
-    const bool paired = has_adjacent_parts(port);
-    const int64_t element = paired ? 2 * scalar : scalar;
-
-    std::vector<std::pair<int64_t, int64_t>> tile;
-    int64_t points = 1;
-    for (size_t dim = 0; dim < state.lengths.size(); ++dim) {
-        const int64_t count = schedule.transformed[dim] ? state.lengths[dim] : schedule.widths[dim];
-        if (port.strides[dim] > 0 || !is_filter)
-            tile.emplace_back(count, port.strides[dim] * scalar);
-        points *= count;
-    }
-    for (const Window& window : port.windows) // the parts of a DCT's spectrum fill its whole row
-        if (const auto dim = whole_dim(window); dim && window.holds_parts && !paired)
-            tile[*dim] = {window.count, weight_along(port.strides, window.index) * scalar};
-    std::ranges::sort(tile, {}, [](const auto& loop) { return loop.second; });
-    const int64_t run = first_run(tile, element).first;
-
-    int64_t alignment = std::gcd(line_bytes, run);
-    double pages = 1;
-    for (size_t dim = 0; dim < state.lengths.size(); ++dim)
-        if (state.lengths[dim] > 1 && port.strides[dim] * scalar > run)
-            alignment = std::gcd(alignment, port.strides[dim] * scalar);
-    for (const auto& [count, stride] : tile)
-        pages *= std::clamp(static_cast<double>(count * stride) / page_bytes, 1.0,
-                            static_cast<double>(count));
-
-    std::vector<std::pair<int64_t, int64_t>> threads;
-    for (const Counter& counter : sweep.lanes.front().counters)
-        threads.emplace_back(counter.n, port.strides[counter.dim] * scalar *
-                                            (counter.digit ? state.weights[*counter.digit] : 1));
-    const auto [wave_run, wave_pitch] = first_run(threads, element);
-
-    double bytes =
-        static_cast<double>(points * scalar) * (port.imaginary == Imaginary::absent ? 1 : 2);
-    const auto share_below = [&](const Linear& index, int64_t limit) {
-        int64_t reach = 1;
-        for (size_t dim = 0; dim < state.lengths.size(); ++dim)
-            reach += (state.lengths[dim] - 1) * index[dim];
-        return std::min(1.0, static_cast<double>(limit) / static_cast<double>(reach));
-    };
-    if (port.bound) bytes *= share_below(port.bound->index, port.bound->limit);
-    for (const Window& window : port.windows)
-        bytes *= share_below(window.index, window.count);
-    return {.bytes = bytes,
-            .run = static_cast<double>(run),
-            .wave_run = static_cast<double>(wave_run),
-            .wave_pitch = static_cast<double>(wave_pitch),
-            .alignment = static_cast<double>(port.fold ? element : alignment),
-            .element_bytes = static_cast<double>(element),
-            .takes_half_sectors = takes_half_sectors(port, schedule),
-            .pages = pages};
 }
 
 void add_filter(Workload& workload, const Filter& filter, const Schedule& schedule,
@@ -232,6 +169,7 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
             std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
                                       (load.multiplies ? 7 : 4));
         workload.sweeps.push_back(load);
+        workload.pairs_butterflies = workload.pairs_butterflies || sweep.mirrored_digit;
     }
     workload.registers = static_cast<int>(round_up(live_points * workload.point_bytes / 4 + 18, 8));
     return workload;

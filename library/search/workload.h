@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel-generator/generator.h"
+#include "search/traffic.h"
 
 namespace solfft {
 
@@ -13,18 +14,6 @@ struct SweepLoad {
     double lds_accesses = 0;
     double lookups = 0;      ///< of tables, counted by how many cache lines a wavefront touches
     bool multiplies = false; ///< by a large twiddle, a table or a filter, which takes registers
-};
-
-/// How a block meets global memory on one side.
-struct Traffic {
-    double bytes = 0;
-    double run = 0;        ///< contiguous bytes in the tile
-    double wave_run = 0;   ///< contiguous bytes under neighbouring threads
-    double wave_pitch = 0; ///< from one such run to the next
-    double alignment = 0;  ///< of runs, up to a cache line
-    double element_bytes = 0;
-    bool takes_half_sectors = false;
-    double pages = 0; ///< of 2 MiB, that the tile is spread over
 };
 
 /// What a pass asks of a device, counted from its schedule. It holds for any number of threads.
@@ -46,7 +35,8 @@ struct Workload {
     double conflicts = 1;   ///< LdsLayout::conflicts
     double group_bytes = 0; ///< stored for each step of the outermost dimension, if there is one
     int64_t point_bytes = 0;
-    int registers = 0; ///< that a thread needs so as not to spill
+    bool pairs_butterflies = false; ///< for a joined mirror
+    int registers = 0;              ///< that a thread needs so as not to spill
 };
 
 /// With a guess at the padding of LDS and its bank conflicts.

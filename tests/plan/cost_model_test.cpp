@@ -73,6 +73,30 @@ TEST(CostModel, RunsCostMoreIfWavefrontsStraddleThem) {
     EXPECT_GT(us_with(30 * 8), 1.05 * us_with(16 * 8));
 }
 
+PlanLoad load_for(const char* token, const Recipe& recipe) {
+    const Problem problem = canonical(problem_from_token(token, 1 << 16));
+    return load_of(problem, make_chain(problem, recipe), target_for_arch("sm_90"));
+}
+
+TEST(CostModel, TheTwoPartsOfACosineSpectrumFillItsRow) {
+    const Tuning tuning{.axes = {{{6}}, {{5, 8}}}, .tile = 4, .threads = 128};
+    const Traffic store = load_for("12_40_sp_op_real_dct2", {tuning}).steps[0].workload.store;
+    EXPECT_EQ(store.run, 4 * 12 * 40 * 4);
+    EXPECT_GT(store.wave_run, 12 * 4);
+}
+
+TEST(CostModel, AJoinedMirrorTearsTheSectorsOfShortRows) {
+    // Eight threads store 32 bytes, though not from the start of a sector.
+    const auto us_with = [](bool joined) {
+        const Tuning tuning{.axes = {{.factors = {14, 10}, .joined_mirror = joined}},
+                            .tile = 16,
+                            .threads = 224,
+                            .resident_blocks = 4};
+        return expected_us(load_for("280_sp_op_real_dct2", {tuning}), target_for_arch("sm_90"));
+    };
+    EXPECT_GT(us_with(true), 1.2 * us_with(false));
+}
+
 TEST(CostModel, ATileWithAUnitToItselfIsLoadedSoonerIfItCanBePrefetched) {
     const Target h100 = target_for_arch("sm_90");
     const auto gain = [&](int64_t batch) {
