@@ -87,10 +87,12 @@ double cluster_packing(int64_t cluster, int resident) {
     return 1 - static_cast<double>(places % cluster) / static_cast<double>(places);
 }
 
-double share_with_pairs(std::span<const LaunchedLoad> passes) {
+/// The share of passes that pair their butterflies. A block with a unit to itself feels it twice.
+double pairing(std::span<const LaunchedLoad> passes, int resident) {
     const auto count = std::ranges::count_if(
         passes, [](const LaunchedLoad& pass) { return pass.workload->pairs_butterflies; });
-    return static_cast<double>(count) / static_cast<double>(passes.size());
+    return (resident == 1 ? 2 : 1) * static_cast<double>(count) /
+           static_cast<double>(passes.size());
 }
 
 } // namespace
@@ -323,7 +325,7 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
                           constants_.tail * total.serial / blocks * (1 - 1 / turns);
     const double us = (constants_.launch_us * static_cast<double>(shared ? passes.size() : 1) +
                        cycles / (target_.clock_ghz * 1e3)) *
-                      (1 + constants_.paired_butterflies * share_with_pairs(passes));
+                      (1 + constants_.paired_butterflies * pairing(passes, resident));
     // Not a plain maximum, so that the less work still wins among launches at the floor.
     return std::max(us, 0.9 * constants_.least_launch_us + 0.1 * us);
 }

@@ -141,15 +141,12 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
         bytes *= product(axis.factors);
     if (is_in_cluster(pass)) return cluster_tiles(pass, loops, bytes, target);
     int64_t columns = 1; // the length of a loop that is contiguous in memory, if there is one
-    int64_t column_bytes = point_bytes;
     for (const Port* port : {&pass.load, &pass.store})
-        if (const auto dims = dims_by_stride(pass, *port); !dims.empty() && !transformed[dims[0]]) {
+        if (const auto dims = dims_by_stride(pass, *port); !dims.empty() && !transformed[dims[0]])
             columns = std::max(columns, pass.lengths[dims[0]]);
-            if (is_real_array(*port) && !has_adjacent_parts(*port)) column_bytes = point_bytes / 2;
-        }
 
     const int64_t to_fill_units = std::max<int64_t>(1, loops / (int64_t{2} * target.units));
-    const int64_t wanted = std::max((40 << 10) / bytes, columns > 1 ? 256 / column_bytes : 1);
+    const int64_t wanted = std::max((40 << 10) / bytes, columns > 1 ? 256 / point_bytes : 1);
     const int64_t most = std::max<int64_t>(1, std::min({loops, target.max_lds / bytes, wanted}));
     const int64_t least =
         std::min({most, std::max(ceil_div(4 << 10, bytes), columns > 1 ? 32 / point_bytes : 1),
