@@ -177,7 +177,7 @@ std::optional<Task> as_dft_of_pairs(Task task, const std::vector<int>& columns) 
     return embedded(task, task.axes);
 }
 
-Task as_dft_if_lone(Task task) {
+Task as_dft_if_lone(const Task& task) {
     return task.kind == Kind::r2r && task.axes.size() <= 1 ? as_dft(task) : task;
 }
 

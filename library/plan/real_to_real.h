@@ -17,7 +17,7 @@ Task as_dft(const Task& task);
 std::optional<Task> as_dft_of_pairs(Task task, const std::vector<int>& columns);
 
 /// That of an r2r task with at most one axis. Any other task as it is.
-Task as_dft_if_lone(Task task);
+Task as_dft_if_lone(const Task& task);
 
 /// Whether one pass may take all the axes of an r2r task. Past the first, type I would double the
 /// work of all the others, which costs more than a trip through memory; and type III would call a
