@@ -197,6 +197,32 @@ TEST(Planner, StoresALongCosineTransformInWholeSectors) {
     EXPECT_GE(std::get<Tuning>(plan.recipe.children.back().rule).tile, 8);
 }
 
+TEST(Planner, TakesNoMoreRealColumnsThanFillACacheLine) {
+    const Plan plan =
+        plan_by_model(shaped(Symmetry::dct2, {226800}, 295), target_for_arch("sm_90"));
+    ASSERT_EQ(plan.recipe.children.size(), 2);
+    for (const Recipe& child : plan.recipe.children)
+        EXPECT_LE(std::get<Tuning>(child.rule).tile, 32);
+}
+
+TEST(Planner, JoinsAMirrorOnlyWhereASweepIsWorthTheRegisters) {
+    const auto joins = [](const Problem& problem) {
+        const Plan plan = plan_by_model(problem, target_for_arch("sm_90"));
+        return std::get<Tuning>(plan.recipe.rule).axes[0].joined_mirror;
+    };
+    EXPECT_TRUE(joins(shaped(Kind::real_convolution, {10000}, 6710)));
+    EXPECT_FALSE(joins(shaped(Symmetry::dct2, {48000}, 1398))); // it has a unit to itself
+}
+
+TEST(Planner, NeverStoresShortRowsStraightFromAJoinedMirror) {
+    for (const int64_t n : {120, 280, 360}) {
+        const Plan plan =
+            plan_by_model(shaped(Symmetry::dct2, {n}, (1 << 26) / n), target_for_arch("sm_90"));
+        const auto& tuning = std::get<Tuning>(plan.recipe.rule);
+        EXPECT_FALSE(tuning.axes[0].joined_mirror && tuning.direct_store) << n;
+    }
+}
+
 TEST(Planner, TakesARealPrimeInOneButterflySinceHalfOfItFallsAway) {
     for (const Kind kind : {Kind::r2c, Kind::c2r}) {
         const Plan plan = plan_by_model(shaped(kind, {59}, 1 << 20), target_for_arch("sm_90"));
