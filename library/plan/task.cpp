@@ -107,7 +107,7 @@ Task root_task(const Problem& problem) {
     // An input may be broadcast, and could then not hold what a first pass makes of it.
     task.may_overwrite_input = problem.in_place || (problem.may_overwrite_input &&
                                                     nests(extents(problem, Side::input), 1));
-    return as_dft_if_lone(std::move(task));
+    return as_dft_if_lone(task);
 }
 
 std::vector<Linear*> linears_of(End& end) {
