@@ -14,7 +14,7 @@ std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
         const auto [dim, n] = schedule.digits[digit];
         const bool stepped = std::ranges::any_of(
             sweep.held, [&](int held) { return schedule.digits[held].dim == dim; });
-        const bool mirrored = sweep.mirror && sweep.mirror->dim == dim;
+        const bool mirrored = sweep.mirrors(dim);
         const int64_t length =
             mirrored ? schedule.mirror_sum(sweep) / 2 + 1 : sweep.after.lengths[dim];
         const bool permuted = sweep.order && sweep.order->dim == dim;

@@ -215,7 +215,7 @@ Condition Geometry::exists(const Element& element, const Sweep& sweep,
     const bool is_paired = sweep.mirror && (!sweep.mirrored_digit || is_spectrum(sweep, state));
     Condition condition;
     for (int dim = 0; dim < std::ssize(state.lengths); ++dim)
-        if ((is_paired && sweep.mirror->dim == dim) ||
+        if ((is_paired && sweep.mirrors(dim)) ||
             (sweep.long_digit && schedule_.digits[*sweep.long_digit].dim == dim) ||
             (schedule_.transformed[dim] && state.lengths[dim] < schedule_.widths[dim]))
             condition.below(coordinate(element, dim, state), state.lengths[dim]);

@@ -114,8 +114,7 @@ private:
 
     /// Lets threads hold `points` elements along `dim`: in this sweep if it can take them.
     void make_room(int dim, int64_t points) {
-        const bool busy = (sweep().mirror && sweep().mirror->dim == dim) ||
-                          std::ranges::any_of(sweep().held, [&](int digit) {
+        const bool busy = sweep().mirrors(dim) || std::ranges::any_of(sweep().held, [&](int digit) {
                               return schedule_.digits[digit].dim == dim;
                           });
         const bool fits = sweep().points == 1 || (sweep().points * points <= tuning_.joined_points);
@@ -132,8 +131,8 @@ private:
             if (!mirror.is_of_cosines()) sweep().long_digit = digits[0];
             return;
         }
-        if (sweep().mirror && sweep().mirror->dim != mirror.dim) open_sweep();
-        if (sweep().mirror) return;
+        if (sweep().mirrors(mirror.dim)) return;
+        if (sweep().mirror) open_sweep();
         if (!joins)
             make_room(mirror.dim, 2);
         else if (contains(sweep().held, digits[0]))
@@ -191,7 +190,7 @@ void order_lds(const Pass& pass, Schedule& schedule) {
         for (size_t digit = 0; digit < weights.size(); ++digit) {
             const int dim = schedule.digits[digit].dim;
             if (sweep.before.lengths[dim] != schedule.widths[dim] ||
-                (sweep.mirror && sweep.mirror->dim == dim && !sweep.mirrored_digit))
+                (sweep.mirrors(dim) && !sweep.mirrored_digit))
                 weights[digit] = sweep.before.weights[digit];
         }
     }

@@ -87,6 +87,7 @@ struct Sweep {
     bool gives_reals = false;                           ///< they are no longer wanted
     bool crosses_loads = false, crosses_stores = false; ///< in a zigzag; see Move::partner
     int64_t rounds() const { return rounds_of(lanes); }
+    bool mirrors(int dim) const { return mirror && mirror->dim == dim; }
 };
 
 /// Whether it has a real step and a twiddle, and no radix step.

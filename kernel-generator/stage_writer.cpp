@@ -34,11 +34,6 @@ std::string literal(Complex value) {
     return fmt::format("cplx{{real({}), real({})}}", value.real(), value.imag());
 }
 
-std::string literal(const Phases& table, int64_t k) {
-    return literal(root((table.first + table.step * k) % table.n, table.n, table.sign) *
-                   table.factor);
-}
-
 } // namespace
 
 Roots twiddle_digits(const Twiddle& twiddle, bool in_lds) {
@@ -163,7 +158,7 @@ void StageWriter::write(const RadixStep& step, const Site& site) {
 
 /// Rounds share a lookup: the whole table would not stay in L1 beside a long row.
 std::string StageWriter::mirror_phase(Phases table, const Index& k) {
-    if (k.terms().empty()) return literal(table, k.constant());
+    if (k.terms().empty()) return literal(entry(table, k.constant()));
     const int64_t start = tuning_.derived_twiddles ? k.start() : 0;
     if (k.high() - start >= table.count) table.count *= 2; // a joined step goes past the middle
     return turned(lookup(table, k - start), start * table.step, table.n, table.sign);
@@ -213,7 +208,7 @@ void StageWriter::write_pair(const Mirror& mirror, const Site& site, const Eleme
 void StageWriter::write(const Mirror& mirror, const Site& site) {
     for (Element& element : site.elements)
         element.is_zero = false;
-    if (site.sweep.mirror && site.sweep.mirror->dim == mirror.dim) {
+    if (site.sweep.mirrors(mirror.dim)) {
         for (size_t i = 0, pairs = site.elements.size() / 2; i < pairs; ++i)
             write_pair(mirror, site, site.elements[i], site.elements[pairs + i].value);
         return;
@@ -280,8 +275,7 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
         const Power looked_up = [&](int64_t j) { return large_root(twiddle, b * (j * stride)); };
         const Power power = [&](int64_t j) { return power_below(walk.count, j, looked_up); };
         // The twiddle of n - k is that of n, over that of k.
-        const bool is_image =
-            walk.step > 0 && element.mirrored && walk.dim == site.sweep.mirror.value().dim;
+        const bool is_image = walk.step > 0 && element.mirrored && site.sweep.mirrors(walk.dim);
         const Element& walker = is_image ? *(&element - site.elements.size() / 2) : element;
         int64_t j = walk.digit ? walker.digits[*walk.digit].constant() : 0;
         if (by_rounds)
@@ -313,7 +307,7 @@ void StageWriter::write_derived(const Phases& phases, const Linear& weights, con
                          : phases.step * (index - first).constant();
             const std::string base = is_image ? fmt::format("conjugate({})", known) : known;
             code_.line("{0} = {0} * {1};", element.value,
-                       index.terms().empty() ? literal(phases, index.constant())
+                       index.terms().empty() ? literal(entry(phases, index.constant()))
                                              : turned(base, exponent, phases.n, phases.sign));
         }
     });

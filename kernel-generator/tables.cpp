@@ -42,8 +42,7 @@ std::vector<Complex> values(const Roots& roots) {
 std::vector<Complex> values(const Phases& phases) {
     std::vector<Complex> result(phases.count);
     for (int64_t k = 0; k < phases.count; ++k)
-        result[k] = phases.factor *
-                    root((phases.first + phases.step * k) % phases.n, phases.n, phases.sign);
+        result[k] = entry(phases, k);
     return result;
 }
 
@@ -107,6 +106,10 @@ void store(const std::vector<Complex>& values, Precision precision, std::byte* t
 }
 
 } // namespace
+
+Complex entry(const Phases& phases, int64_t k) {
+    return phases.factor * root((phases.first + phases.step * k) % phases.n, phases.n, phases.sign);
+}
 
 int64_t table_bytes(const Series& series, Precision precision) {
     const int64_t complex = 2 * scalar_bytes(precision);

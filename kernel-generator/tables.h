@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel-generator/precision.h"
+#include "kernel-generator/roots.h"
 
 #include <compare>
 #include <cstddef>
@@ -29,6 +30,8 @@ struct Phases {
     double factor = 1;
     auto operator<=>(const Phases&) const = default;
 };
+
+Complex entry(const Phases& phases, int64_t k);
 
 /// exp(sign i pi k^2 / n) for k below n, then zeros up to `padded`.
 struct Chirp {

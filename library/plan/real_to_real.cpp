@@ -86,10 +86,10 @@ Embedding of_real_values(int type, int64_t n, double odd_sign) {
 
 /// Past type I, a sine transform is the cosine one with the sign of every odd sample changed, and
 /// the other side reversed.
-Embedding embedding_of(Symmetry symmetry, int64_t n, bool is_first) {
+Embedding embedding_of(Symmetry symmetry, int64_t n, bool takes_reals) {
     const bool sine = symmetry >= dst1;
     const int type = type_of(symmetry);
-    Embedding result = (is_first ? of_real_values : of_complex_values)(type, n, sine ? -1 : 1);
+    Embedding result = (takes_reals ? of_real_values : of_complex_values)(type, n, sine ? -1 : 1);
     Pieces& reversed = type == 3 ? result.in : result.out;
     if (sine && type != 1) reversed = composed(reversed, {{0, n, -1, n - 1}});
     return result;
@@ -139,16 +139,16 @@ Task embedded(Task task, std::span<const int> flanked) {
     task.kind = Kind::c2c;
     task.flanked.assign(flanked.begin(), flanked.end());
     for (const int axis : task.axes) {
-        const bool is_first = !task.is_flanked(axis);
+        const bool takes_reals = !task.is_flanked(axis);
         const auto [kind, length, in, out, before, after] =
-            embedding_of(task.symmetries[axis], task.lengths[axis], is_first);
+            embedding_of(task.symmetries[axis], task.lengths[axis], takes_reals);
         embed(task, axis, Side::input, in);
         embed(task, axis, Side::output, out);
         if (before) task.in.stages.emplace_back(Multiply{*before, task.unit(axis)});
         if (after)
             task.out.stages.emplace(task.out.stages.begin(), Multiply{*after, task.unit(axis)});
         task.lengths[axis] = length;
-        if (!is_first) continue;
+        if (!takes_reals) continue;
         task.kind = kind;
         task.sign = kind == Kind::c2r ? Sign::backward : Sign::forward;
     }

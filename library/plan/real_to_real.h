@@ -8,7 +8,7 @@ namespace solfft {
 ///
 /// The reordering and the symmetric extension become windows, and the phases of the first axis
 /// become stages at the ends. With one axis, every rule for a DFT then applies, and none costs a
-/// trip of its own. With more, the task must be a single pass, which adds the others' `Flanks`.
+/// trip of its own. With more, the others are flanked, and must share one pass or one cluster.
 Task as_dft(const Task& task);
 
 /// The same with every axis flanked: neighbours along `columns` are the parts of a complex value.
@@ -24,7 +24,7 @@ Task as_dft_if_lone(const Task& task);
 /// load function more often than we promise.
 bool may_share_a_pass(const Task& task);
 
-/// The stages before and after the DFT along an axis other than the first.
+/// The stages before and after the DFT along a flanked axis.
 struct Flanks {
     std::optional<Stage> before, after;
 };

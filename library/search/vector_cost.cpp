@@ -75,7 +75,7 @@ double memory_cycles(const VectorSchedule& plan, bool stores, bool in_groups) {
     const Port& port = stores ? pass.store : pass.load;
     std::vector<int64_t> box = plan.extents(stores);
     box[plan.lanes.dim] *= plan.lanes.count;
-    int64_t run = port.imaginary == Imaginary::offset && port.imaginary_offset == 1 ? 2 : 1;
+    int64_t run = has_adjacent_parts(port) ? 2 : 1;
     for (const int dim : dims_by_stride(pass, port))
         if (port.strides[dim] <= 2 * run) run *= box[dim];
     const auto run_bytes = static_cast<double>(run * scalar_bytes(port.precision));

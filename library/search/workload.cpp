@@ -27,8 +27,6 @@ int cached_butterfly_instructions(int64_t radix) {
     return counts.at(radix);
 }
 
-bool is_mirrored(const Sweep& sweep, int dim) { return sweep.mirror && sweep.mirror->dim == dim; }
-
 void add_operation(SweepLoad& load, const Operation& operation, const Sweep& sweep,
                    const Schedule& schedule, const Tuning& tuning) {
     const auto points = static_cast<double>(load.points);
@@ -56,8 +54,7 @@ void add_operation(SweepLoad& load, const Operation& operation, const Sweep& swe
                        if (mirror.kind == Mirror::Kind::unfold) return;
                        add(2 * points, 1);
                        // Each pair of a joined butterfly has a phase of its own.
-                       if (sweep.mirrored_digit && is_mirrored(sweep, mirror.dim))
-                           add(points / 2, 0);
+                       if (sweep.mirrored_digit && sweep.mirrors(mirror.dim)) add(points / 2, 0);
                    },
                    [&](const Twiddle& twiddle) {
                        if (twiddle.n <= 256) return add(points, points / 2);

@@ -73,8 +73,8 @@ TEST(CostModel, RunsCostMoreIfWavefrontsStraddleThem) {
     EXPECT_GT(us_with(30 * 8), 1.05 * us_with(16 * 8));
 }
 
-PlanLoad load_for(const char* token, const Recipe& recipe) {
-    const Problem problem = canonical(problem_from_token(token, 1 << 16));
+PlanLoad load_for(const char* token, const Recipe& recipe, int64_t batch = 1 << 16) {
+    const Problem problem = canonical(problem_from_token(token, batch));
     return load_of(problem, make_chain(problem, recipe), target_for_arch("sm_90"));
 }
 
@@ -100,10 +100,9 @@ TEST(CostModel, AJoinedMirrorTearsTheSectorsOfShortRows) {
 TEST(CostModel, ATileWithAUnitToItselfIsLoadedSoonerIfItCanBePrefetched) {
     const Target h100 = target_for_arch("sm_90");
     const auto gain = [&](int64_t batch) {
-        const Problem problem = canonical(problem_from_token("24000_sp_op_complex", batch));
         const Tuning tuning{
             .axes = {{{16, 15, 10, 10}}}, .tile = 1, .threads = 768, .resident_blocks = 1};
-        PlanLoad load = load_of(problem, make_chain(problem, {tuning}), h100);
+        PlanLoad load = load_for("24000_sp_op_complex", {tuning}, batch);
         const double prefetched = expected_us(load, h100);
         load.steps[0].workload.prefetchable_bytes = 0;
         return expected_us(load, h100) / prefetched;
