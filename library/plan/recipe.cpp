@@ -28,6 +28,9 @@ void describe_tree(const Recipe& recipe, size_t depth, std::string& text) {
             [](HalfLength) { return std::string("real through half the length"); },
             [](AsComplex) { return std::string("real as complex"); },
             [](Bluestein rule) { return fmt::format("Bluestein, padded to {}", rule.padded); },
+            [](const Reorder& rule) {
+                return fmt::format("axes in the order [{}]", fmt::join(rule.axes, ","));
+            },
         },
         recipe.rule);
     text += '\n';

@@ -62,9 +62,16 @@ struct Bluestein {
     auto operator<=>(const Bluestein&) const = default;
 };
 
+/// A DCT or DST with its axes in another order, which the rules below take for that from the
+/// fastest. So it decides which axis of a pass is real, and which are next to memory. One child.
+struct Reorder {
+    std::vector<int> axes;
+    auto operator<=>(const Reorder&) const = default;
+};
+
 /// A Tuning is the rule that does all that is left in one pass, and has no children. In that pass
 /// an even halved axis is transformed at half its length, with the real step fused.
-using Rule = std::variant<Tuning, Cut, HalfLength, AsComplex, Bluestein>;
+using Rule = std::variant<Tuning, Cut, HalfLength, AsComplex, Bluestein, Reorder>;
 
 /// How to compute a problem. Maps, the planner and the tuner all speak in these.
 struct Recipe {

@@ -3,6 +3,8 @@
 #include "plan/cut.h"
 #include "plan/windows.h"
 
+#include <algorithm>
+
 namespace solfft {
 namespace {
 
@@ -75,6 +77,14 @@ std::vector<Task> children(Task task, Bluestein rule) {
     task.lengths[axis] = rule.padded;
     task.kind = Kind::complex_convolution;
     task.sign = Sign::forward;
+    return {task};
+}
+
+std::vector<Task> children(Task task, const Reorder& rule) {
+    require(task.kind == Kind::r2r, "only a DCT or DST of several axes can be reordered");
+    require(std::ranges::is_permutation(rule.axes, task.axes),
+            "an order must name each axis that is left once");
+    task.axes = rule.axes;
     return {task};
 }
 

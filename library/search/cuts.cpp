@@ -72,16 +72,20 @@ int largest_usual_radix(const Task& task) {
     return task.axes.size() == 1 ? 35 : 32; // 35 often spares a long axis a step
 }
 
-bool starts_with_rows(const Task& task) {
+std::optional<size_t> position_of_rows(const Task& task) {
     const Linear& strides = task.in.port.strides;
+    int64_t least = INT64_MAX;
     for (size_t dim = 0; dim < strides.size(); ++dim)
-        if (task.lengths[dim] > 1 && strides[dim] < strides[task.axes[0]]) return false;
-    return true;
+        if (task.lengths[dim] > 1) least = std::min(least, strides[dim]);
+    for (size_t position = 0; position < task.axes.size(); ++position)
+        if (strides[task.axes[position]] <= least) return position;
+    return std::nullopt;
 }
 
 std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& target) {
     const auto point_bytes = static_cast<double>(element_bytes(task));
     const bool backward = task.kind == Kind::c2r;
+    const std::optional<size_t> rows = position_of_rows(task);
     const auto points_of = [&](size_t from, size_t to) {
         double points = 1;
         for (size_t position = from; position < to; ++position)
@@ -107,7 +111,8 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
             const double fast = points_of(0, position) * tile_points(share, halved);
             const double slow =
                 tile_points(n / share, false) * points_of(position + 1, task.axes.size());
-            const bool rows = (position > 0 || !splits) && starts_with_rows(task);
+            const bool fast_has_rows = rows && (*rows < position || (*rows == position && !splits));
+            const bool slow_has_rows = rows > position || (task.filter && task.axes.size() == 1);
             // A folded spectrum cannot be folded again, so the real part of a split is one pass.
             const bool fast_is_single = backward || task.filter || (halved && splits);
             const int others = task.filter ? (passes - 1) / 2 : passes - 1;
@@ -115,9 +120,8 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
                 return std::pow(points * (in_rows ? point_bytes / wanted_run : 1), 1.0 / count) *
                        wanted_run;
             };
-            const double tile = std::max(
-                tile_of(fast, fast_is_single ? 1 : others, rows),
-                tile_of(slow, fast_is_single ? others : 1, task.filter && task.axes.size() == 1));
+            const double tile = std::max(tile_of(fast, fast_is_single ? 1 : others, fast_has_rows),
+                                         tile_of(slow, fast_is_single ? others : 1, slow_has_rows));
             if (tile > 2.0 * static_cast<double>(target.max_lds)) continue;
 
             Cut cut;
@@ -162,6 +166,19 @@ std::vector<Cut> cluster_cuts(const Task& task, size_t count, const Target& targ
     std::ranges::copy(by_steps | std::views::values | std::views::take(count),
                       std::back_inserter(cuts));
     return cuts;
+}
+
+std::vector<Reorder> likely_orders(const Task& task) {
+    std::vector<Reorder> orders;
+    if (task.kind != Kind::r2r) return orders;
+    for (const int leader : task.axes | std::views::drop(1)) {
+        // The first axis's type decides how often a load function is called.
+        if (task.in.port.function && task.symmetries[leader] != task.symmetries[task.axes[0]])
+            continue;
+        Reorder& order = orders.emplace_back(Reorder{{leader}});
+        std::ranges::remove_copy(task.axes, std::back_inserter(order.axes), leader);
+    }
+    return orders;
 }
 
 Cut cut_off_fastest_axis(const Task& task) {

@@ -19,6 +19,10 @@ std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& t
 /// Up to `count` cuts that could finish a task within one cluster, the likeliest first.
 std::vector<Cut> cluster_cuts(const Task& task, size_t count, const Target& target);
 
+/// For a DCT or DST, each of its other axes as the first. A slow axis then has neighbouring threads
+/// on neighbouring reals, and an even one spares the zeros of an odd row. Other orders gain little.
+std::vector<Reorder> likely_orders(const Task& task);
+
 /// The cut that sets apart the fastest axis, whole.
 Cut cut_off_fastest_axis(const Task& task);
 
@@ -34,7 +38,7 @@ int64_t batch_bytes(const Task& task);
 /// The most points that a thread can hold in a radix step, and still leave room for other blocks.
 int largest_usual_radix(const Task& task);
 
-/// Whether the task's fastest axis is the fastest dimension of its input.
-bool starts_with_rows(const Task& task);
+/// The place among the task's axes of its input's fastest dimension, unless that is a loop.
+std::optional<size_t> position_of_rows(const Task& task);
 
 } // namespace solfft

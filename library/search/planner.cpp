@@ -19,11 +19,13 @@ double rating(const Problem& problem, const Recipe& recipe, const Target& target
     constexpr double price_of_work_buffer = 1.02;
     constexpr double price_of_half_length = 1.2; // its plans are timed about so far over the model
     constexpr double price_of_cluster = 1.04;    // and so is the best of a cluster's many tunings
+    constexpr double price_of_reorder = 1.03;    // or of the other orders' many shapes
     const Chain chain = make_chain(problem, recipe);
     const auto sends = [](const Link& link) { return link.tuned.pass.store.in_cluster; };
     return expected_us(load_of(problem, chain, target), target) *
            (std::ranges::any_of(chain.links, sends) ? price_of_cluster : 1) *
            (chain.route.total_bytes() > 0 ? price_of_work_buffer : 1) *
+           (std::holds_alternative<Reorder>(recipe.rule) ? price_of_reorder : 1) *
            (std::holds_alternative<HalfLength>(recipe.rule) ? price_of_half_length : 1);
 }
 

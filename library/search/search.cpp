@@ -56,7 +56,13 @@ std::vector<RatedTuning> varied(std::vector<RatedTuning> rated, size_t count) {
 Search::Search(const Problem& problem, const Target& target)
     : root_(root_task(problem)), model_(target, footprint(problem, 0)) {}
 
-std::vector<RatedRecipe> Search::shapes(size_t breadth) const { return shapes(root_, breadth); }
+std::vector<RatedRecipe> Search::shapes(size_t breadth) const {
+    std::vector<RatedRecipe> options = shapes(root_, breadth);
+    for (const Reorder& rule : likely_orders(root_))
+        for (RatedRecipe& option : shapes(apply_rule(root_, rule)[0], breadth))
+            options.push_back({{rule, {std::move(option.recipe)}}, option.us});
+    return fastest_first(std::move(options));
+}
 
 std::vector<RatedRecipe> Search::tuned(const Recipe& shape, Effort effort, size_t count) const {
     return tuned(root_, shape, effort, count);

@@ -50,7 +50,8 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
         for (const int cap : radix_caps(task, effort))
             for (const bool reversed : {false, true}) {
                 // A small first radix gives the gather of a short row longer runs.
-                const bool is_short = !lengths.empty() && gathers(task) && starts_with_rows(task) &&
+                const bool is_short = !lengths.empty() && gathers(task) &&
+                                      position_of_rows(task) == 0U &&
                                       lengths[0][0] < int64_t{target.wavefront / 2} * cap;
                 if (reversed && effort == Effort::glance && !is_short) continue;
                 Tuning tuning{.derived_twiddles = true,
@@ -216,7 +217,7 @@ void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& mo
     };
     if (tuning.axes.empty() || !tuning.direct_load || !tuning.direct_store) return;
     // A DCT's own order is served well enough without, unless each thread has a whole row.
-    const bool has_whole_rows = tuning.axes[0].factors.size() == 1;
+    const bool has_whole_rows = tuning.axes[position_of_rows(task).value_or(0)].factors.size() == 1;
     const bool may_stage_load =
         !workload->receives && scatters(workload->load) && (!gathers(task) || has_whole_rows);
     const bool may_stage_store = workload->store.bytes > 0 && scatters(workload->store) &&

@@ -15,8 +15,8 @@ namespace solfft {
 constexpr std::array<std::string_view, 4> precision_names{"half", "bfloat16", "single", "double"};
 
 /// In the order of Rule's alternatives.
-constexpr std::array<std::string_view, 5> rule_names{"pass", "cut", "half_length", "as_complex",
-                                                     "bluestein"};
+constexpr std::array<std::string_view, 6> rule_names{"pass",       "cut",       "half_length",
+                                                     "as_complex", "bluestein", "reorder"};
 static_assert(rule_names.size() == std::variant_size_v<Rule>);
 
 void visit_fields(AxisTuning& axis, const auto& field) {
@@ -56,5 +56,7 @@ void visit_fields(HalfLength& /*rule*/, const auto& /*field*/) {}
 void visit_fields(AsComplex& /*rule*/, const auto& /*field*/) {}
 
 void visit_fields(Bluestein& rule, const auto& field) { field("padded", rule.padded); }
+
+void visit_fields(Reorder& rule, const auto& field) { field("axes", rule.axes); }
 
 } // namespace solfft

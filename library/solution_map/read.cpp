@@ -68,8 +68,8 @@ public:
         if (++rules_ > map_limits::tree_nodes)
             throw Error(Status::bad_file, "the recipe has more than {} rules",
                         map_limits::tree_nodes);
-        const std::array<Rule, rule_names.size()> defaults{Tuning{}, Cut{}, HalfLength{},
-                                                           AsComplex{}, Bluestein{}};
+        const std::array<Rule, rule_names.size()> defaults{Tuning{},    Cut{},       HalfLength{},
+                                                           AsComplex{}, Bluestein{}, Reorder{}};
         Recipe recipe{defaults.at(object["rule"].choice(rule_names)), {}};
         std::visit([&](auto& rule) { read_fields(object, rule, {"rule", "children"}); },
                    recipe.rule);

@@ -90,6 +90,48 @@ TEST(CosineAxes, AClusterTakesEachFirstType) {
                    in_two_passes({.first = {1}, .in_cluster = true}, {6}, {6}), cluster_device());
 }
 
+Recipe columns_first(Recipe recipe) { return {Reorder{{1, 0}}, {std::move(recipe)}}; }
+
+TEST(CosineAxes, ASlowerAxisCanBeTheRealOne) {
+    const Recipe recipe = columns_first(pass({{{5}}, {{3, 4}}}, 2, 32, fast));
+    for (const auto& [along, across] : {std::pair{dct2, dct2}, {dst3, dct3}, {dct4, dst2}})
+        expect_correct(plane(along, across, 10), recipe);
+    expect_correct(plane(dst2, dct1, 6), recipe); // which no single pass takes in its own order
+    Problem problem = ranged(plane(dct3, dst4, 10), {0, 7}, {1, 8});
+    problem.orthogonal = true;
+    expect_correct(problem, recipe);
+    expect_correct(problem, recipe, open_device("cpu"));
+}
+
+TEST(CosineAxes, TheRowsCanComeInTheSecondPass) {
+    Problem problem = plane(dst2, dct2, 16);
+    for (const Cut& cut :
+         {Cut{.first = {1}, .paired_columns = true}, Cut{.first = {1}, .in_cluster = true}})
+        expect_correct(problem, columns_first(in_two_passes(cut, {8}, {3, 4})), cluster_device());
+    problem.in_place = true;
+    expect_correct(packed(problem), columns_first(in_two_passes({.first = {1}}, {8}, {2, 3})));
+}
+
+TEST(CosineAxes, AnOrderThatDoesNotFitSaysWhy) {
+    const auto expect_refusal = [](const Problem& problem, std::vector<int> axes, const char* why) {
+        const Recipe recipe{Reorder{std::move(axes)}, {one_pass(dct2, {2, 5})}};
+        EXPECT_THAT([&] { build_plan(problem, recipe, target_for_arch("sm_90")); },
+                    testing::ThrowsMessage<Error>(testing::HasSubstr(why)));
+    };
+    for (const std::vector<int>& axes : {std::vector<int>{}, {1}, {1, 1}, {2, 0}, {1, 0, 2}})
+        expect_refusal(plane(dct2, dct2, 10), axes, "each axis that is left once");
+    expect_refusal(shaped(Kind::r2c, {12, 10}), {1, 0}, "only a DCT or DST of several axes");
+    expect_refusal(shaped(dct2, {12}, 3), {0}, "only a DCT or DST of several axes");
+}
+
+TEST(CosineAxes, ThePlannerMakesAnEvenAxisRealInPlaceOfShortOddRows) {
+    const Problem problem = shaped(dct2, {9, 54, 64}, 2157);
+    const Plan plan = plan_by_model(problem, target_for_arch("sm_90"));
+    ASSERT_TRUE(std::holds_alternative<Reorder>(plan.recipe.rule)) << describe(plan.recipe);
+    EXPECT_EQ(problem.axes[std::get<Reorder>(plan.recipe.rule).axes[0]].n % 2, 0);
+    EXPECT_EQ(plan.launches.size(), 1);
+}
+
 TEST(CosineAxes, ThePlannerTakesBlocksInOnePassAndGridsInTwo) {
     const auto passes = [](Symmetry symmetry, const std::vector<int64_t>& lengths, int64_t batch) {
         return count_passes(

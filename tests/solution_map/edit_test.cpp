@@ -68,7 +68,8 @@ TEST(Write, Version4HoldsEveryRuleAndField) {
     const Recipe plain{Tuning{.axes = {unusual<AxisTuning>()}}, {}};
     const Recipe convolution{unusual<Bluestein>(), {{unusual<Cut>(), {pass, plain, pass}}}};
     SolutionMap map = gfx90a();
-    record(map, "gfx90a", rows(7), {HalfLength{}, {{AsComplex{}, {convolution}}, {}}}, 12.25);
+    record(map, "gfx90a", rows(7),
+           {HalfLength{}, {{AsComplex{}, {convolution}}, {unusual<Reorder>(), {plain}}}}, 12.25);
     const SolutionMap read = read_back(map);
     EXPECT_EQ(read.version, 4);
     EXPECT_TRUE(read.entries() == map.entries());
