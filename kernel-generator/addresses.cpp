@@ -32,12 +32,41 @@ std::vector<Address> changes_by(const Window& window, const Port& port, const In
     return changes;
 }
 
+/// Whether a window is a DCT's order and no more, of single elements or of pairs from both ends.
+bool is_plain_zigzag(const Window& window, const TileState& state) {
+    const std::optional<int> dim = whole_dim(window);
+    const int64_t parts = window.holds_parts ? 2 : 1;
+    return dim && is_interleaved(window) && window.count == parts * state.lengths[*dim] &&
+           std::ssize(window.pieces) == 2 * parts;
+}
+
+/// A zigzag undoes such a window, so that an element's place is its turn, and no piece has to be
+/// picked. A pair from the far end lies there in reverse. In a DST, odd places have a sign.
+std::vector<Address> changes_by_turn(const Window& window, const Port& port, const Index& index,
+                                     const Index& turn, Code& code) {
+    const double sign = window.pieces[1].factor;
+    const auto is_far = [&] { return code.text(turn % 2); };
+    std::vector<Address> changes(window.holds_parts ? 2 : 1);
+    for (int64_t part = 0; part < std::ssize(changes); ++part)
+        displace(changes[part], port, window.index, turn * std::ssize(changes) + part - index);
+    if (sign != 1)
+        changes.back().weight = window.holds_parts
+                                    ? fmt::format(" * real({})", sign)
+                                    : fmt::format(" * real({} ? {} : 1)", is_far(), sign);
+    if (!window.holds_parts) return changes;
+    changes[0].part = Part::real;
+    changes[1].part = Part::imaginary;
+    changes[0].is_swapped = changes[1].is_swapped = is_far();
+    return changes;
+}
+
 Address changed(Address address, const Address& change) {
     address.present.require(change.present);
     address.offset = address.offset + change.offset;
     for (size_t i = 0; i < address.for_function.size(); ++i)
         address.for_function.at(i) = address.for_function.at(i) + change.for_function.at(i);
     if (change.part != Part::both) address.part = change.part;
+    address.is_swapped += change.is_swapped;
     address.weight += change.weight;
     return address;
 }
@@ -134,7 +163,11 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
         Index index = sum(window.index);
         for (size_t axis = 0; axis < folded.size(); ++axis)
             if (port.fold.value().axes[axis].index == window.index) index = folded[axis];
-        std::vector<Address> changes = changes_by(window, port, index);
+        const std::optional<Index> turn = merges_ && is_plain_zigzag(window, state)
+                                              ? element.turns[whole_dim(window).value()]
+                                              : std::nullopt;
+        std::vector<Address> changes = turn ? changes_by_turn(window, port, index, *turn, code_)
+                                            : changes_by(window, port, index);
         if (merges_) changes = merged(changes, code_);
         for (const Address& before : std::exchange(all, {}))
             for (const Address& change : changes)
@@ -150,6 +183,11 @@ Index shift_if(const std::string& test, const Index& gap, Code& code) {
     return code.let_index(fmt::format("{} ? {} : 0", test, code.text(steps)),
                           std::max<int64_t>(steps.high(), 0), std::min<int64_t>(steps.low(), 0)) *
            (half ? 2 : 1);
+}
+
+std::string swapped(const std::string& value, const Address& address) {
+    if (address.is_swapped.empty()) return value;
+    return fmt::format("({0} ? cplx{{{1}.y, {1}.x}} : {1})", address.is_swapped, value);
 }
 
 std::string weighted(const std::string& value, const Address& address) {

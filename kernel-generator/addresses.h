@@ -10,7 +10,8 @@ namespace solfft {
 struct Address {
     Condition present;
     Index offset;
-    std::string is_image; ///< a test for its being stored as its conjugate, if it may be
+    std::string is_image;   ///< a test for its being stored as its conjugate, if it may be
+    std::string is_swapped; ///< and for its parts' being stored in each other's place
     Part part = Part::both;
     std::string weight;                ///< such as " * real(-1)", or empty
     std::array<Index, 3> for_function; ///< Function's offset, index and batch
@@ -42,6 +43,9 @@ private:
 
 /// `gap` if the test holds as the kernel runs, and otherwise 0.
 Index shift_if(const std::string& test, const Index& gap, Code& code);
+
+/// A complex `value` with its parts in the order that an address has them, or back from that.
+std::string swapped(const std::string& value, const Address& address);
 
 /// `value` times an address's weight.
 std::string weighted(const std::string& value, const Address& address);

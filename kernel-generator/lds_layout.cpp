@@ -54,7 +54,8 @@ std::optional<Digits> first_element(const Schedule& schedule, const Sweep& sweep
         thread /= lane.threads;
         if (item >= lane.items) return std::nullopt;
         for (const Counter& counter : lane.counters) {
-            const int64_t value = item % counter.n;
+            int64_t value = item % counter.n;
+            if (counter.zigzags) value = value % 2 == 0 ? value / 2 : counter.n - 1 - value / 2;
             item /= counter.n;
             for (size_t digit = 0; digit < digits.size(); ++digit)
                 if (!counter.digit && schedule.digits[digit].dim == counter.dim &&

@@ -50,6 +50,8 @@ void LoadWriter::settle(const Move& move) {
     if (!move.at.is_image.empty())
         value = fmt::format("conjugate_if({}, {})", move.at.is_image, value);
     if (value != own) code_.line("{}{} = {};", code_.prefix(move.at.present), own, value);
+    if (!move.at.is_swapped.empty() && (move.above || move.at.part == Part::imaginary))
+        code_.line("{} = {};", move.element->value, swapped(move.element->value, move.at));
 }
 
 /// What is left to do once a round's loads have arrived.

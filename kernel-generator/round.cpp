@@ -73,6 +73,7 @@ Round Geometry::round(const Sweep& sweep, int64_t number, bool checks_edges) con
     Round round;
     Element first{.digits = std::vector<Index>(schedule_.digits.size()),
                   .whole = std::vector<std::optional<Index>>(schedule_.widths.size())};
+    first.turns = first.whole;
     int64_t faster_threads = 1;
     for (const Lane& lane : sweep.lanes) {
         const bool slowest = &lane == &sweep.lanes.back();
@@ -81,7 +82,11 @@ Round Geometry::round(const Sweep& sweep, int64_t number, bool checks_edges) con
         const Index item = item_at(lane, seat, start, round);
         int64_t weight = 1;
         for (const Counter& counter : lane.counters) {
-            const Index value = digit_of(item, weight, counter.n);
+            Index value = digit_of(item, weight, counter.n);
+            if (counter.zigzags) {
+                first.turns[counter.dim] = tile_start_[counter.dim] + value;
+                value = from_either_end(counter.n, value / 2, value % 2);
+            }
             if (counter.digit)
                 first.digits[*counter.digit] = value;
             else

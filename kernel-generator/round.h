@@ -14,6 +14,8 @@ struct Element {
     bool mirrored = false;                   ///< it is the n - k of a pair
     /// Butterfly 0 is its own image, but moved up by one in the spectrum: this is 1 in that image.
     Index carry;
+    /// For each dimension whose counter zigzags, the turn that it has in that.
+    std::vector<std::optional<Index>> turns;
 };
 
 /// What a thread does at one time in a sweep.

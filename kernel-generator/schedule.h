@@ -50,6 +50,7 @@ struct Counter {
     int dim;
     std::optional<int> digit; ///< if none, it counts the dimension's coordinate itself
     int64_t n;
+    bool zigzags = false; ///< it counts from both ends in turn: 0, n - 1, 1, n - 2
 };
 
 constexpr int64_t bank_row = 16;       ///< items, which fill a row of LDS banks

@@ -4,7 +4,7 @@ namespace solfft {
 
 std::string StoreWriter::value_of(const Move& move) const {
     const auto value_for = [&](const Address& to) {
-        const std::string& own = move.element->value;
+        const std::string own = swapped(move.element->value, to);
         const std::string value =
             to.is_image.empty() ? own : fmt::format("conjugate_if({}, {})", to.is_image, own);
         return weighted(value + std::string(member_for(to, pass_.store)), to);

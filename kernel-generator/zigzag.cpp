@@ -44,6 +44,41 @@ bool gains_in_load(const Row& row, const Lane& lane, const Pass& pass) {
     return row.columns ? !pass.store.in_cluster : row.items == lane.items && lane.rounds() > 1;
 }
 
+/// Whether a dimension is a whole interleaved axis, of which each thread has one element.
+bool is_only_walked(int dim, const Port& port, const Sweep& sweep, const Schedule& schedule) {
+    const auto window = std::ranges::find(port.windows, dim, whole_dim);
+    const auto is_along = [&](int digit) { return schedule.digits[digit].dim == dim; };
+    return window != port.windows.end() && is_interleaved(*window) &&
+           (!window->holds_parts || schedule.tiles(dim) == 1) && !sweep.mirrors(dim) &&
+           std::ranges::none_of(sweep.held, is_along);
+}
+
+/// To count such dimensions from both ends puts a wavefront in the order of memory, at no cost.
+void walk_in_order(const Port& port, const TileState& state, Sweep& sweep, Schedule& schedule) {
+    int64_t faster = 1;
+    for (Lane& lane : sweep.lanes)
+        for (auto first = lane.counters.begin(); first != lane.counters.end(); ++first) {
+            const int dim = first->dim;
+            if (faster >= wave || !is_only_walked(dim, port, sweep, schedule)) return;
+            int64_t n = 1;
+            auto next = first;
+            for (; next != lane.counters.end() && next->dim == dim; ++next)
+                n *= next->n;
+            if (schedule.tiles(dim) > 1) {
+                if (n % 2 != 0 || schedule.two_ended) return;
+                schedule.two_ended = dim;
+            } else if (n == state.lengths[dim]) {
+                first->digit.reset();
+            } else {
+                return; // it is padded, or transforms overlap and so mingle their digits
+            }
+            first->n = n;
+            first->zigzags = true;
+            lane.counters.erase(first + 1, next);
+            faster *= n;
+        }
+}
+
 } // namespace
 
 void add_zigzags(const Pass& pass, int64_t threads, Schedule& schedule) {
@@ -60,11 +95,16 @@ void add_zigzags(const Pass& pass, int64_t threads, Schedule& schedule) {
         add(first, *row, first.crosses_loads);
     if (const auto row = interleaved_row(pass.store, last, last.after, schedule))
         add(last, *row, last.crosses_stores);
+    walk_in_order(pass.store, last.after, last, schedule);
+    // The loads of a radix step gain nothing from it.
+    if (first.held.empty()) walk_in_order(pass.load, first.before, first, schedule);
 }
 
 bool takes_half_sectors(const Port& port, const Schedule& schedule) {
-    return !schedule.two_ended && std::ranges::any_of(port.windows, [](const Window& window) {
-        return is_interleaved(window) && !whole_dim(window);
+    return !schedule.two_ended && std::ranges::any_of(port.windows, [&](const Window& window) {
+        const std::optional<int> dim = whole_dim(window);
+        return is_interleaved(window) &&
+               (!dim || (schedule.tiles(*dim) > 1 && port.strides[*dim] == 1));
     });
 }
 

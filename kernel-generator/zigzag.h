@@ -5,8 +5,8 @@
 namespace solfft {
 
 /// In a DCT's order, the two ends of an axis share their sectors. So the sweeps that load or store
-/// such an axis work from both its ends at once, where that pays. If the axis is split, its tiles
-/// then take their columns from both ends too.
+/// such an axis work from both its ends at once, where that pays. If tiles share the axis out,
+/// they then take their columns from both ends too.
 void add_zigzags(const Pass& pass, int64_t threads, Schedule& schedule);
 
 /// Whether a tile has only one end of such an axis, and leaves the rest of its sectors to another.
