@@ -52,7 +52,7 @@ End dense_array(const std::vector<int64_t>& lengths, std::vector<int> order, con
 Fold fold_of(const Task& task, int64_t period) {
     Fold fold{.period = period};
     for (const int axis : task.axes)
-        fold.axes.push_back({task.unit(axis), task.lengths[axis]});
+        if (!task.is_flanked(axis)) fold.axes.push_back({task.unit(axis), task.lengths[axis]});
     return fold;
 }
 
@@ -70,7 +70,8 @@ int split_axis(Task& task, int axis, int64_t p) {
     };
     const bool is_halved = task.is_halved() && axis == task.axes[0];
     if (is_halved) {
-        require(task.axes.size() == 1, "a halved axis can be split only when it is the last left");
+        require(task.axes.size() == 1 || task.has_flanks(),
+                "a halved axis can be split only when it is the last left");
         if (task.filter)
             std::get<Filter>(*task.filter).port.fold = fold_of(task, p);
         else
@@ -123,8 +124,7 @@ void check_cut(const Task& task, const Cut& cut) {
     if (task.is_halved() && cut.split_axis != task.axes[0])
         require(contains(cut.first, task.axes[0]) == (task.kind != Kind::c2r),
                 "the halved axis must come first in r2c and last in c2r");
-    require((task.kind != Kind::r2r && !task.has_flanks()) || cut.split_axis < 0,
-            "an axis of a DCT or DST can be split only when it is the last left");
+    require(!task.is_flanked(cut.split_axis), "only the real axis of a DCT or DST can be split");
     require(!task.axes.empty(), "there is nothing to cut");
 }
 
@@ -297,16 +297,16 @@ End array_between(const Task& task, const Cut& cut, const std::vector<int64_t>& 
 }
 
 std::vector<Task> cut_task(Task task, const Cut& cut) {
-    if (cut.in_cluster && task.kind == Kind::r2r) {
+    if ((cut.in_cluster || cut.split_axis >= 0) && task.kind == Kind::r2r) {
         require(may_share_a_pass(task),
-                "a cluster takes only those axes of a DCT or DST that one pass could");
+                "a cluster or a split takes only those axes of a DCT or DST that one pass could");
         task = as_dft(task);
     }
     std::vector<Task> parts = parts_of(std::move(task), cut);
     if (cut.paired_columns) {
         std::optional<Task> paired = as_dft_of_pairs(parts[1], cut.first);
         require(paired.has_value(), "paired columns need a DCT or DST of type II to IV with an "
-                                    "even number of them, and no cluster");
+                                    "even number of them, and no cluster or split");
         parts[1] = std::move(paired).value();
     }
     std::ranges::transform(parts, parts.begin(), as_dft_if_lone);
@@ -314,7 +314,7 @@ std::vector<Task> cut_task(Task task, const Cut& cut) {
 }
 
 bool has_adjacent_columns(const Task& task, const Cut& cut) {
-    if (task.kind != Kind::r2r) return false;
+    if (task.kind != Kind::r2r || cut.split_axis >= 0) return false;
     const std::optional<Task> paired = as_dft_of_pairs(parts_of(task, cut)[1], cut.first);
     return paired && holds_pairs(paired->in.port, paired->lengths);
 }

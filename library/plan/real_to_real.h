@@ -8,7 +8,7 @@ namespace solfft {
 ///
 /// The reordering and the symmetric extension become windows, and the phases of the first axis
 /// become stages at the ends. With one axis, every rule for a DFT then applies, and none costs a
-/// trip of its own. With more, the others are flanked, and must share one pass or one cluster.
+/// trip of its own. With more, the others are flanked, and any array between passes is complex.
 Task as_dft(const Task& task);
 
 /// The same with every axis flanked: neighbours along `columns` are the parts of a complex value.

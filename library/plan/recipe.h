@@ -22,7 +22,8 @@ struct Cut {
     /// An axis that both children work on, or -1. Its length n = p q is split, with p being
     /// `split_length`: the first child transforms p, then comes a twiddle, and the second child
     /// transforms q. The halved axis can be split only when it is the last one left; p stays real,
-    /// so c2r transforms q first.
+    /// so c2r transforms q first. Of a DCT or DST it is the DFT that is split, along its first
+    /// axis. The others may then go with either child.
     int split_axis = -1;
     int64_t split_length = 0;
     /// The fastest axes of the array between the parts, which is then dense. If empty, that array

@@ -96,14 +96,21 @@ void append_cosines(std::vector<Stage>& stages, const Task& task, int axis,
     if (after) stages.push_back(*after);
 }
 
-/// Every axis in turn. A way back ends with the halved axis, and retraces a convolution's steps. A
-/// DCT-IV ends with its first axis too, so that it can store that in a zigzag.
+/// Whether a pass ends with its first axis. A way back ends with the halved axis, and retraces a
+/// convolution's steps.
+bool goes_back(const Task& task, Sign sign) {
+    if (!task.has_flanks()) return sign == Sign::backward && (task.is_halved() || task.filter);
+    if (task.is_flanked(task.axes[0])) return false;
+    // A DCT-IV can then store in a zigzag. The short rest of a split can share a sweep with the
+    // flanks' mirror, which in type III comes first.
+    if (task.kind == Kind::c2c) return sign == Sign::forward;
+    // The real step adds a row, which weighs on the flanked axes if there are only a few.
+    return task.kind == Kind::c2r || task.is_split();
+}
+
 void append_axes(Pass& pass, const Task& task, const std::vector<AxisTuning>& axes, Sign sign) {
-    const bool of_cosines = task.has_flanks();
-    const bool goes_back = of_cosines ? task.kind != Kind::r2c && !task.is_flanked(task.axes[0])
-                                      : sign == Sign::backward && (task.is_halved() || task.filter);
     for (size_t step = 0; step < axes.size(); ++step) {
-        const size_t position = goes_back ? axes.size() - 1 - step : step;
+        const size_t position = goes_back(task, sign) ? axes.size() - 1 - step : step;
         const int axis = task.axes[position];
         if (task.is_halved() && position == 0)
             append_real_dft(pass, task, sign, axes[0]);

@@ -42,6 +42,8 @@ struct Task {
     bool is_halved() const { return solfft::is_halved(kind); }
     bool is_flanked(int axis) const { return contains(flanked, axis); }
     bool has_flanks() const;
+    /// Whether a rule above it has split an axis, and so added a dimension.
+    bool is_split() const { return numbered > std::ssize(symmetries); }
     Precision arithmetic() const { return arithmetic_of(in.port.precision); }
 
     /// `lengths`, with a halved axis as the complex side has it.

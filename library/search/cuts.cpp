@@ -53,6 +53,75 @@ std::optional<int64_t> steps_in_cluster(const Task& task, const Cut& cut) {
     return steps;
 }
 
+/// What lies before a cut: the axes up to position `last`, but only `share` of one that is split.
+/// That part comes first, except in c2r, which has to end with the halved axis.
+struct Border {
+    size_t last;
+    std::optional<size_t> split;
+    int64_t share = 0;
+};
+
+std::vector<Border> borders_of(const Task& task) {
+    std::vector<Border> borders;
+    for (size_t last = 0; last < task.axes.size(); ++last) {
+        // Flanked axes stay whole, but may go with either part of the first.
+        const size_t split = task.has_flanks() ? 0 : last;
+        const int axis = task.axes[split];
+        const bool stays_whole =
+            task.kind == Kind::r2r || task.is_flanked(axis) ||
+            (task.is_halved() && split == 0 && task.axes.size() > 1 && !task.has_flanks());
+        for (const int64_t share : divisors(task.lengths[axis]))
+            if (share > 1 && share < task.lengths[axis] && !stays_whole)
+                borders.push_back({last, split, share});
+        if (last + 1 < task.axes.size()) borders.push_back({last});
+    }
+    return borders;
+}
+
+/// Whether the part before a border is one pass, and the other takes the rest. A folded spectrum
+/// cannot be folded again, so the real part of a split always is.
+bool is_single_before(const Task& task, const Border& border) {
+    return task.kind == Kind::c2r || task.filter || (task.is_halved() && border.split == 0U);
+}
+
+/// An estimate, for tiles that are wide enough to move whole runs of memory.
+double larger_tile_bytes(const Task& task, const Border& border, int passes) {
+    double before = 1;
+    double after = 1;
+    for (size_t position = 0; position < task.axes.size(); ++position) {
+        const int64_t n = task.lengths[task.axes[position]];
+        const int64_t whole = position <= border.last ? n : 1;
+        const int64_t share = position == border.split ? border.share : whole;
+        before *= tile_points(share, task.is_halved() && position == 0);
+        after *= tile_points(n / share, false);
+    }
+    const std::optional<size_t> rows = position_of_rows(task);
+    const bool has_rows_before = rows && *rows <= border.last && rows != border.split;
+    const bool has_rows_after = rows > border.last || (task.filter && task.axes.size() == 1);
+    const auto tile_of = [&](double points, bool is_single, bool in_rows) {
+        const int others = task.filter ? (passes - 1) / 2 : passes - 1;
+        const double runs = in_rows ? static_cast<double>(element_bytes(task)) / wanted_run : 1;
+        return std::pow(points * runs, 1.0 / (is_single ? 1 : others)) * wanted_run;
+    };
+    return std::max(tile_of(before, is_single_before(task, border), has_rows_before),
+                    tile_of(after, !is_single_before(task, border), has_rows_after));
+}
+
+Cut cut_at(const Task& task, const Border& border) {
+    const bool backward = task.kind == Kind::c2r;
+    Cut cut;
+    for (size_t position = 0; position < task.axes.size(); ++position)
+        if ((position > border.last) == backward && position != border.split)
+            cut.first.push_back(task.axes[position]);
+    if (!border.split) return cut;
+    cut.split_axis = task.axes[*border.split];
+    // Without a twiddle, c2r's first pass sees whole planes as one run of columns.
+    cut.late_twiddle = backward && *border.split > 0;
+    cut.split_length =
+        cut.late_twiddle ? task.lengths[cut.split_axis] / border.share : border.share;
+    return cut;
+}
+
 } // namespace
 
 int64_t transform_bytes(const Task& task) {
@@ -83,66 +152,21 @@ std::optional<size_t> position_of_rows(const Task& task) {
 }
 
 std::vector<LikelyCut> likely_cuts(const Task& task, int passes, const Target& target) {
-    const auto point_bytes = static_cast<double>(element_bytes(task));
-    const bool backward = task.kind == Kind::c2r;
-    const std::optional<size_t> rows = position_of_rows(task);
-    const auto points_of = [&](size_t from, size_t to) {
-        double points = 1;
-        for (size_t position = from; position < to; ++position)
-            points *=
-                tile_points(task.lengths[task.axes[position]], task.is_halved() && position == 0);
-        return points;
-    };
-
-    // The "fast" part takes the axes before `position` and `share` of that one. It comes first,
-    // except in c2r, which has to end with the halved axis.
     std::vector<LikelyCut> cuts;
-    for (size_t position = 0; position < task.axes.size(); ++position) {
-        const int axis = task.axes[position];
-        const int64_t n = task.lengths[axis];
-        const bool halved = task.is_halved() && position == 0;
-        for (const int64_t share : divisors(n)) {
-            const bool splits = share < n;
-            if (share == 1 && n > 1) continue;
-            const bool stays_whole =
-                task.kind == Kind::r2r || task.has_flanks() || (halved && task.axes.size() > 1);
-            if (splits ? stays_whole : position + 1 == task.axes.size()) continue;
-
-            const double fast = points_of(0, position) * tile_points(share, halved);
-            const double slow =
-                tile_points(n / share, false) * points_of(position + 1, task.axes.size());
-            const bool fast_has_rows = rows && (*rows < position || (*rows == position && !splits));
-            const bool slow_has_rows = rows > position || (task.filter && task.axes.size() == 1);
-            // A folded spectrum cannot be folded again, so the real part of a split is one pass.
-            const bool fast_is_single = backward || task.filter || (halved && splits);
-            const int others = task.filter ? (passes - 1) / 2 : passes - 1;
-            const auto tile_of = [&](double points, int count, bool in_rows) {
-                return std::pow(points * (in_rows ? point_bytes / wanted_run : 1), 1.0 / count) *
-                       wanted_run;
-            };
-            const double tile = std::max(tile_of(fast, fast_is_single ? 1 : others, fast_has_rows),
-                                         tile_of(slow, fast_is_single ? others : 1, slow_has_rows));
-            if (tile > 2.0 * static_cast<double>(target.max_lds)) continue;
-
-            Cut cut;
-            const auto at = task.axes.begin() + static_cast<int64_t>(position);
-            if (backward)
-                cut.first.assign(at + 1, task.axes.end());
-            else
-                cut.first.assign(task.axes.begin(), splits ? at : at + 1);
-            if (splits) {
-                cut.split_axis = axis;
-                cut.split_length = backward && !halved ? n / share : share;
-                // Without a twiddle, c2r's first pass sees whole planes as one run of columns.
-                cut.late_twiddle = backward && !halved;
-            }
-            // A whole axis saves the twiddle and often the work buffer, so favour it.
-            cuts.push_back({cut, fast_is_single != backward, splits ? tile : tile / 4});
-            if (!has_adjacent_columns(task, cut)) continue;
-            cuts.push_back(cuts.back());
-            cuts.back().cut.paired_columns = true;
-        }
+    for (const Border& border : borders_of(task)) {
+        const double tile = larger_tile_bytes(task, border, passes);
+        if (tile > 2.0 * static_cast<double>(target.max_lds)) continue;
+        const Cut cut = cut_at(task, border);
+        // A whole axis saves the twiddle and often the work buffer, so favour it.
+        cuts.push_back({cut, is_single_before(task, border) != (task.kind == Kind::c2r),
+                        border.split ? tile : tile / 4});
+        if (!has_adjacent_columns(task, cut)) continue;
+        cuts.push_back(cuts.back());
+        cuts.back().cut.paired_columns = true;
     }
+    if (task.kind == Kind::r2r && may_share_a_pass(task))
+        std::ranges::copy_if(likely_cuts(as_dft(task), passes, target), std::back_inserter(cuts),
+                             [](const LikelyCut& likely) { return likely.cut.split_axis >= 0; });
     std::ranges::stable_sort(cuts, {}, &LikelyCut::tile_bytes);
     return cuts;
 }

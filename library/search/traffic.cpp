@@ -28,6 +28,12 @@ const Window* parted_window(const Port& port, int dim) {
     return window == port.windows.end() || has_adjacent_parts(port) ? nullptr : &*window;
 }
 
+/// Whether a fold is along the fastest dimension, as all are but those of a DCT's slower axis.
+bool folds_its_rows(const Port& port) {
+    return port.fold &&
+           (!port.fold->only_skips || weight_along(port.strides, port.fold->axes[0].index) == 1);
+}
+
 /// The places in memory for `count` elements of a dimension. All of a DCT's spectrum fills its row.
 int64_t places_of(const Port& port, int dim, int64_t count, const TileState& state) {
     const Window* window = parted_window(port, dim);
@@ -56,7 +62,7 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
 
     std::vector<std::pair<int64_t, int64_t>> tile;
     int64_t points = 1;
-    bool is_reflected = port.fold.has_value(); // so that some runs go backwards from an odd place
+    bool is_reflected = folds_its_rows(port); // so that some runs go backwards from an odd place
     for (int dim = 0; dim < std::ssize(state.lengths); ++dim) {
         const int64_t count = schedule.transformed[dim] ? state.lengths[dim] : schedule.widths[dim];
         if (port.strides[dim] > 0 || !is_filter)

@@ -75,15 +75,16 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
 }
 
 /// Joins an axis's mirror to its smallest radix, if it has a mirror and a thread has room.
-/// With several radices it gains too little to decide between shapes.
+/// With several radices it gains too little to decide between shapes, except in a DCT's cluster.
 void join_mirror(const Task& task, size_t position, Effort effort, AxisTuning& axis) {
     const int dim = task.axes[position];
     const int64_t n = transformed_length(task, position);
     const bool has_real_step = n != task.lengths[dim];
     if ((!has_real_step && !task.is_flanked(dim)) || n == 1 || product(axis.factors) != n) return;
     const int most_points = task.arithmetic() == Precision::f64 ? 20 : 42;
-    if (axis.factors.size() > 1 &&
-        (effort == Effort::glance || 2 * std::ranges::min(axis.factors) > most_points))
+    const bool decides = task.has_flanks() && (task.in.port.in_cluster || task.out.port.in_cluster);
+    if (axis.factors.size() > 1 && ((effort == Effort::glance && !decides) ||
+                                    2 * std::ranges::min(axis.factors) > most_points))
         return;
     const bool comes_last =
         has_real_step ? task.kind != Kind::c2r : flanks_of(task, dim).after.has_value();

@@ -102,6 +102,14 @@ bool is_long_table(const Multiply& multiply, const Schedule& schedule) {
            });
 }
 
+/// Whether a joined mirror takes longer than its counts say. In the cluster of a DCT it does not.
+bool pays_for_pairs(const Pass& pass, const Sweep& sweep) {
+    if (!sweep.mirrored_digit) return false;
+    const bool is_of_cosines = sweep.mirror.value().is_of_cosines() || is_interleaved(pass.load) ||
+                               is_interleaved(pass.store);
+    return !is_of_cosines || !is_in_cluster(pass);
+}
+
 } // namespace
 
 Workload workload_of(const Pass& pass, const Tuning& tuning) {
@@ -166,7 +174,7 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
             std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
                                       (load.multiplies ? 7 : 4));
         workload.sweeps.push_back(load);
-        workload.pairs_butterflies = workload.pairs_butterflies || sweep.mirrored_digit;
+        workload.pairs_butterflies = workload.pairs_butterflies || pays_for_pairs(pass, sweep);
     }
     workload.registers = static_cast<int>(round_up(live_points * workload.point_bytes / 4 + 18, 8));
     return workload;

@@ -35,7 +35,7 @@ struct Workload {
     double conflicts = 1;   ///< LdsLayout::conflicts
     double group_bytes = 0; ///< stored for each step of the outermost dimension, if there is one
     int64_t point_bytes = 0;
-    bool pairs_butterflies = false; ///< for a joined mirror
+    bool pairs_butterflies = false; ///< for a joined mirror, where that has a price
     int registers = 0;              ///< that a thread needs so as not to spill
 };
 

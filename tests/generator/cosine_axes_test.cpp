@@ -124,6 +124,56 @@ TEST(CosineAxes, AnOrderThatDoesNotFitSaysWhy) {
     expect_refusal(shaped(dct2, {12}, 3), {0}, "only a DCT or DST of several axes");
 }
 
+/// Columns of 8 by 5, with the rows beside the one or the other. Type III runs them in reverse.
+Recipe split_columns(Symmetry across, bool rows_go_first, Cut cut = {}) {
+    const bool is_inverse = across == dct3 || across == dst3;
+    std::array<std::vector<AxisTuning>, 2> parts{{{joined({4})}, {{{5}}}}};
+    if (is_inverse) std::swap(parts[0], parts[1]);
+    parts[rows_go_first ? 0 : 1].push_back(joined({3, 4}));
+    if (rows_go_first) cut.first = {0};
+    cut.split_axis = 1;
+    cut.split_length = across == dct4 ? 4 : 8;
+    return columns_first({cut, {pass(parts[0], 3, 32, fast), pass(parts[1], 3, 32, fast)}});
+}
+
+TEST(CosineAxes, TheRealAxisCanBeSplitWithTheRowsInEitherPass) {
+    for (const bool rows_go_first : {false, true})
+        for (const auto& [along, across] : {std::pair{dct2, dst2}, {dst3, dct3}, {dst4, dct4}})
+            expect_correct(plane(along, across, 40), split_columns(across, rows_go_first));
+    expect_correct(plane(dct2, dct1, 21), split_columns(dct1, true));
+}
+
+TEST(CosineAxes, ASplitTakesRangesWeightsAndOneLaunch) {
+    Problem problem = ranged(plane(dct3, dst2, 40), {0, 7}, {1, 8});
+    problem.orthogonal = true;
+    expect_correct(problem, split_columns(dst2, true, {.late_twiddle = true, .lag_bytes = 1}));
+    expect_correct(problem, split_columns(dst2, false), open_device("cpu"));
+    problem = plane(dct2, dct3, 40);
+    problem.in_place = true;
+    expect_correct(packed(problem), split_columns(dct3, false, {.lag_bytes = 1}));
+}
+
+TEST(CosineAxes, ASplitThatDoesNotFitSaysWhy) {
+    const auto expect_refusal = [](const Problem& problem, const Recipe& recipe, const char* why) {
+        EXPECT_THAT([&] { build_plan(problem, recipe, target_for_arch("sm_90")); },
+                    testing::ThrowsMessage<Error>(testing::HasSubstr(why)));
+    };
+    const Cut of_columns{.first = {0}, .split_axis = 1, .split_length = 8};
+    expect_refusal(plane(dct2, dct2, 40), {of_columns, {{}, {}}}, "only the real axis");
+    expect_refusal(plane(dct1, dct2, 40), split_columns(dct2, true), "that one pass could");
+    expect_refusal(plane(dct2, dct2, 40), split_columns(dct2, true, {.paired_columns = true}),
+                   "no cluster or split");
+}
+
+TEST(CosineAxes, ThePlannerSplitsTheColumnsOfAPlaneInACluster) {
+    const Recipe recipe =
+        plan_by_model(shaped(dct2, {256, 256}, 1024), target_for_arch("sm_90")).recipe;
+    ASSERT_TRUE(std::holds_alternative<Reorder>(recipe.rule)) << describe(recipe);
+    const Cut& cut = std::get<Cut>(recipe.children[0].rule);
+    EXPECT_EQ(cut.split_axis, 1);
+    EXPECT_TRUE(cut.in_cluster);
+}
+
 TEST(CosineAxes, ThePlannerMakesAnEvenAxisRealInPlaceOfShortOddRows) {
     const Problem problem = shaped(dct2, {9, 54, 64}, 2157);
     const Plan plan = plan_by_model(problem, target_for_arch("sm_90"));
