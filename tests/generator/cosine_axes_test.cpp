@@ -174,6 +174,12 @@ TEST(CosineAxes, ThePlannerSplitsTheColumnsOfAPlaneInACluster) {
     EXPECT_TRUE(cut.in_cluster);
 }
 
+TEST(CosineAxes, UnderACapThePlannerLeavesTheAxesOfALargeGridWhole) {
+    const Problem problem = shaped(dct2, {256, 256, 256}, 4);
+    EXPECT_GT(plan_by_model(problem, target_for_arch("sm_90")).work_bytes, 0);
+    EXPECT_EQ(plan_by_model(problem, target_for_arch("sm_90"), 0).work_bytes, 0);
+}
+
 TEST(CosineAxes, ThePlannerMakesAnEvenAxisRealInPlaceOfShortOddRows) {
     const Problem problem = shaped(dct2, {9, 54, 64}, 2157);
     const Plan plan = plan_by_model(problem, target_for_arch("sm_90"));
