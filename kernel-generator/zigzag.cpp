@@ -96,8 +96,8 @@ void add_zigzags(const Pass& pass, int64_t threads, Schedule& schedule) {
     if (const auto row = interleaved_row(pass.store, last, last.after, schedule))
         add(last, *row, last.crosses_stores);
     walk_in_order(pass.store, last.after, last, schedule);
-    // The loads of a radix step gain nothing from it.
-    if (first.held.empty()) walk_in_order(pass.load, first.before, first, schedule);
+    // Loads for a radix step, or into Rader's order, gain nothing from it.
+    if (first.held.empty() && !first.order) walk_in_order(pass.load, first.before, first, schedule);
 }
 
 bool takes_half_sectors(const Port& port, const Schedule& schedule) {
