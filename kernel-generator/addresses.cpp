@@ -32,12 +32,16 @@ std::vector<Address> changes_by(const Window& window, const Port& port, const In
     return changes;
 }
 
-/// Whether a window is a DCT's order and no more, of single elements or of pairs from both ends.
-bool is_plain_zigzag(const Window& window, const TileState& state) {
-    const std::optional<int> dim = whole_dim(window);
+/// An element's turn along a window, if it has one and the window is a DCT's order and no more: of
+/// single elements, or of pairs from both ends.
+std::optional<Index> turn_along(const Window& window, const Element& element,
+                                const TileState& state) {
     const int64_t parts = window.holds_parts ? 2 : 1;
-    return dim && is_interleaved(window) && window.count == parts * state.lengths[*dim] &&
-           std::ssize(window.pieces) == 2 * parts;
+    for (const auto& [dim, turn] : element.turns)
+        if (whole_dim(window) == dim && is_interleaved(window) &&
+            window.count == parts * state.lengths[dim] && std::ssize(window.pieces) == 2 * parts)
+            return turn;
+    return std::nullopt;
 }
 
 /// A zigzag undoes such a window, so that an element's place is its turn, and no piece has to be
@@ -163,9 +167,8 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
         Index index = sum(window.index);
         for (size_t axis = 0; axis < folded.size(); ++axis)
             if (port.fold.value().axes[axis].index == window.index) index = folded[axis];
-        const std::optional<Index> turn = merges_ && is_plain_zigzag(window, state)
-                                              ? element.turns[whole_dim(window).value()]
-                                              : std::nullopt;
+        const std::optional<Index> turn =
+            merges_ ? turn_along(window, element, state) : std::nullopt;
         std::vector<Address> changes = turn ? changes_by_turn(window, port, index, *turn, code_)
                                             : changes_by(window, port, index);
         if (merges_) changes = merged(changes, code_);

@@ -73,7 +73,6 @@ Round Geometry::round(const Sweep& sweep, int64_t number, bool checks_edges) con
     Round round;
     Element first{.digits = std::vector<Index>(schedule_.digits.size()),
                   .whole = std::vector<std::optional<Index>>(schedule_.widths.size())};
-    first.turns = first.whole;
     int64_t faster_threads = 1;
     for (const Lane& lane : sweep.lanes) {
         const bool slowest = &lane == &sweep.lanes.back();

@@ -3,6 +3,8 @@
 #include "kernel-generator/code.h"
 #include "kernel-generator/schedule.h"
 
+#include <map>
+
 namespace solfft {
 
 /// One of the values that a thread holds, and which element of the tile it is.
@@ -15,7 +17,7 @@ struct Element {
     /// Butterfly 0 is its own image, but moved up by one in the spectrum: this is 1 in that image.
     Index carry;
     /// For each dimension whose counter zigzags, the turn that it has in that.
-    std::vector<std::optional<Index>> turns;
+    std::map<int, Index> turns;
 };
 
 /// What a thread does at one time in a sweep.

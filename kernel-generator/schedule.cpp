@@ -185,15 +185,15 @@ private:
 /// because its length no longer fills its digits, has them in that coordinate's order. A mirror
 /// alone does not reorder the rows that another block sends, or each element would go by itself.
 void order_lds(const Pass& pass, Schedule& schedule) {
+    const auto sent = schedule.starts_in_lds ? dims_by_stride(pass, pass.load) : std::vector<int>();
+    const int sent_rows = sent.empty() ? -1 : sent[0];
     std::vector<int64_t> weights = schedule.sweeps.front().before.weights;
     for (size_t s = 1; s < schedule.sweeps.size(); ++s) {
         const Sweep& sweep = schedule.sweeps[s];
         for (size_t digit = 0; digit < weights.size(); ++digit) {
             const int dim = schedule.digits[digit].dim;
-            const bool is_sent =
-                schedule.starts_in_lds && dim == dims_by_stride(pass, pass.load)[0];
             if (sweep.before.lengths[dim] != schedule.widths[dim] ||
-                (sweep.mirrors(dim) && !sweep.mirrored_digit && !is_sent))
+                (sweep.mirrors(dim) && !sweep.mirrored_digit && dim != sent_rows))
                 weights[digit] = sweep.before.weights[digit];
         }
     }

@@ -314,7 +314,7 @@ std::vector<Task> cut_task(Task task, const Cut& cut) {
 }
 
 bool has_adjacent_columns(const Task& task, const Cut& cut) {
-    if (task.kind != Kind::r2r || cut.split_axis >= 0) return false;
+    if (task.kind != Kind::r2r) return false;
     const std::optional<Task> paired = as_dft_of_pairs(parts_of(task, cut)[1], cut.first);
     return paired && holds_pairs(paired->in.port, paired->lengths);
 }

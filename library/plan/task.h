@@ -44,6 +44,7 @@ struct Task {
     bool has_flanks() const;
     /// Whether a rule above it has split an axis, and so added a dimension.
     bool is_split() const { return numbered > std::ssize(symmetries); }
+    bool is_in_cluster() const { return in.port.in_cluster || out.port.in_cluster; }
     Precision arithmetic() const { return arithmetic_of(in.port.precision); }
 
     /// `lengths`, with a halved axis as the complex side has it.

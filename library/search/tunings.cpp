@@ -39,8 +39,7 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
     for (size_t position = 0; position < task.axes.size(); ++position) {
         const int64_t n = transformed_length(task, position);
         if (n > max_points + 1) return {};
-        const bool in_cluster = task.in.port.in_cluster || task.out.port.in_cluster;
-        lengths.push_back(working_lengths(n, is_lone_dft(task) && !in_cluster));
+        lengths.push_back(working_lengths(n, is_lone_dft(task) && !task.is_in_cluster()));
         variants = std::max(variants, lengths.back().size());
     }
 
@@ -82,7 +81,7 @@ void join_mirror(const Task& task, size_t position, Effort effort, AxisTuning& a
     const bool has_real_step = n != task.lengths[dim];
     if ((!has_real_step && !task.is_flanked(dim)) || n == 1 || product(axis.factors) != n) return;
     const int most_points = task.arithmetic() == Precision::f64 ? 20 : 42;
-    const bool decides = task.has_flanks() && (task.in.port.in_cluster || task.out.port.in_cluster);
+    const bool decides = task.has_flanks() && task.is_in_cluster();
     if (axis.factors.size() > 1 && ((effort == Effort::glance && !decides) ||
                                     2 * std::ranges::min(axis.factors) > most_points))
         return;

@@ -22,6 +22,11 @@ Recipe one_pass(Symmetry along, std::vector<int> across) {
     return pass({{{length}}, {std::move(across)}}, 2, 32, fast);
 }
 
+void expect_refusal(const Problem& problem, const Recipe& recipe, const char* why) {
+    EXPECT_THAT([&] { build_plan(problem, recipe, target_for_arch("sm_90")); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr(why)));
+}
+
 TEST(CosineAxes, AnyFirstTypeSharesAPassWithAnotherAndMatchesFftw) {
     for (const Symmetry along : {dct1, dst2, dct3, dct4})
         for (const Symmetry across : {dct2, dst3, dct4})
@@ -41,15 +46,10 @@ TEST(CosineAxes, RunOnTheCpu) {
 }
 
 TEST(CosineAxes, APassThatCannotTakeThemSaysWhy) {
-    const auto refusal = [](const Problem& problem, const Recipe& recipe) {
-        return testing::Value(
-            [&] { build_plan(problem, recipe, target_for_arch("sm_90")); },
-            testing::ThrowsMessage<Error>(testing::HasSubstr("only on its first axis")));
-    };
-    EXPECT_TRUE(refusal(plane(dct2, dct1, 6), one_pass(dct2, {2, 5})));
+    expect_refusal(plane(dct2, dct1, 6), one_pass(dct2, {2, 5}), "only on its first axis");
     Problem loaded = plane(dct2, dct3, 10);
     loaded.load_function = with_functions(loaded).load_function;
-    EXPECT_TRUE(refusal(loaded, one_pass(dct2, {2, 5})));
+    expect_refusal(loaded, one_pass(dct2, {2, 5}), "only on its first axis");
 }
 
 Recipe in_two_passes(Cut cut, std::vector<int> first, std::vector<int> second) {
@@ -76,8 +76,7 @@ TEST(CosineAxes, ColumnsThatCannotBePairedSayWhy) {
     // A batch makes no even number of them: its transforms must not share rounding errors.
     for (const Problem& problem : {ranged(plane(dct2, dct2, 15), {}, {0, 7}), plane(dct2, dct1, 16),
                                    shaped(Kind::c2c, {6, 15})})
-        EXPECT_THAT([&] { build_plan(problem, paired, target_for_arch("sm_90")); },
-                    testing::ThrowsMessage<Error>(testing::HasSubstr("paired columns need")));
+        expect_refusal(problem, paired, "paired columns need");
 }
 
 TEST(CosineAxes, AClusterTakesEachFirstType) {
@@ -89,8 +88,6 @@ TEST(CosineAxes, AClusterTakesEachFirstType) {
     expect_correct(plane(dct3, dst2, 6),
                    in_two_passes({.first = {1}, .in_cluster = true}, {6}, {6}), cluster_device());
 }
-
-Recipe columns_first(Recipe recipe) { return {Reorder{{1, 0}}, {std::move(recipe)}}; }
 
 TEST(CosineAxes, ASlowerAxisCanBeTheRealOne) {
     const Recipe recipe = columns_first(pass({{{5}}, {{3, 4}}}, 2, 32, fast));
@@ -113,15 +110,14 @@ TEST(CosineAxes, TheRowsCanComeInTheSecondPass) {
 }
 
 TEST(CosineAxes, AnOrderThatDoesNotFitSaysWhy) {
-    const auto expect_refusal = [](const Problem& problem, std::vector<int> axes, const char* why) {
-        const Recipe recipe{Reorder{std::move(axes)}, {one_pass(dct2, {2, 5})}};
-        EXPECT_THAT([&] { build_plan(problem, recipe, target_for_arch("sm_90")); },
-                    testing::ThrowsMessage<Error>(testing::HasSubstr(why)));
+    const auto in_order = [](std::vector<int> axes) {
+        return Recipe{Reorder{std::move(axes)}, {one_pass(dct2, {2, 5})}};
     };
     for (const std::vector<int>& axes : {std::vector<int>{}, {1}, {1, 1}, {2, 0}, {1, 0, 2}})
-        expect_refusal(plane(dct2, dct2, 10), axes, "each axis that is left once");
-    expect_refusal(shaped(Kind::r2c, {12, 10}), {1, 0}, "only a DCT or DST of several axes");
-    expect_refusal(shaped(dct2, {12}, 3), {0}, "only a DCT or DST of several axes");
+        expect_refusal(plane(dct2, dct2, 10), in_order(axes), "each axis that is left once");
+    expect_refusal(shaped(Kind::r2c, {12, 10}), in_order({1, 0}),
+                   "only a DCT or DST of several axes");
+    expect_refusal(shaped(dct2, {12}, 3), in_order({0}), "only a DCT or DST of several axes");
 }
 
 /// Columns of 8 by 5, with the rows beside the one or the other. Type III runs them in reverse.
@@ -154,10 +150,6 @@ TEST(CosineAxes, ASplitTakesRangesWeightsAndOneLaunch) {
 }
 
 TEST(CosineAxes, ASplitThatDoesNotFitSaysWhy) {
-    const auto expect_refusal = [](const Problem& problem, const Recipe& recipe, const char* why) {
-        EXPECT_THAT([&] { build_plan(problem, recipe, target_for_arch("sm_90")); },
-                    testing::ThrowsMessage<Error>(testing::HasSubstr(why)));
-    };
     const Cut of_columns{.first = {0}, .split_axis = 1, .split_length = 8};
     expect_refusal(plane(dct2, dct2, 40), {of_columns, {{}, {}}}, "only the real axis");
     expect_refusal(plane(dct1, dct2, 40), split_columns(dct2, true), "that one pass could");

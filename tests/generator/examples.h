@@ -62,6 +62,9 @@ inline Recipe pass(std::vector<AxisTuning> axes, int tile, int threads, Tuning f
     return Recipe{flags};
 }
 
+/// For a plane of a DCT or DST, whose slower axis is then the real one.
+inline Recipe columns_first(Recipe recipe) { return {Reorder{{1, 0}}, {std::move(recipe)}}; }
+
 inline AxisTuning joined(std::vector<int> factors) {
     return {.factors = std::move(factors), .joined_mirror = true};
 }

@@ -41,16 +41,10 @@ std::vector<int64_t> in_order(size_t count) {
     return places;
 }
 
-/// Rows of `along` points, which come after columns of 10.
-Recipe columns_first(std::vector<int> along, const Tuning& flags = {}) {
-    return {Reorder{{1, 0}}, {pass({{{5}}, {std::move(along)}}, 2, 32, flags)}};
-}
-
-/// The same in a cluster, whose last pass has `tile` columns of the rows.
-Recipe columns_last(std::vector<int> along, int rows, int tile) {
-    return {Reorder{{1, 0}},
-            {{Cut{.first = {0}, .in_cluster = true},
-              {pass({{std::move(along)}}, rows, 32), pass({{{5}}}, tile, 32)}}}};
+/// For type III of 10 rows of 35: a cluster whose last pass has `tile` of the columns.
+Recipe columns_in_tiles(int tile) {
+    return columns_first({Cut{.first = {0}, .in_cluster = true},
+                          {pass({{{5, 7}}}, 2, 32), pass({{{5}}}, tile, 32)}});
 }
 
 TEST(Walk, AStagedRowMovesInTheOrderOfMemory) {
@@ -74,12 +68,13 @@ TEST(Walk, AStepAlongColumnsStoresRowsInTheOrderOfMemory) {
             result.push_back(places[i]);
         return result;
     };
-    EXPECT_EQ(real_parts(
-                  first_places(shaped(dct3, {35, 10}, 3), columns_first({5, 7}), Side::output, 32)),
-              in_order(32));
-    EXPECT_EQ(real_parts(first_places(shaped(dct3, {35, 10}, 3), columns_last({5, 7}, 2, 12),
-                                      Side::output, 12)),
-              in_order(12));
+    EXPECT_EQ(
+        real_parts(first_places(shaped(dct3, {35, 10}, 3),
+                                columns_first(pass({{{5}}, {{5, 7}}}, 2, 32)), Side::output, 32)),
+        in_order(32));
+    EXPECT_EQ(
+        real_parts(first_places(shaped(dct3, {35, 10}, 3), columns_in_tiles(12), Side::output, 12)),
+        in_order(12));
 }
 
 TEST(Walk, StagedRowsOfEveryInterleavedTypeMatchFftw) {
@@ -93,7 +88,7 @@ TEST(Walk, StagedRowsOfEveryInterleavedTypeMatchFftw) {
 
 TEST(Walk, MatchesFftwWhateverIsLeftForTheLastTileOfACluster) {
     for (const int tile : {12, 14, 16})
-        expect_correct(shaped(dst3, {35, 10}, 3), columns_last({5, 7}, 2, tile), cluster_device());
+        expect_correct(shaped(dst3, {35, 10}, 3), columns_in_tiles(tile), cluster_device());
 }
 
 TEST(Walk, MatchesFftwWithPaddingAndRanges) {
