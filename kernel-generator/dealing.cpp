@@ -29,25 +29,8 @@ std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
     return counters;
 }
 
-/// Whether the digits below a step's own fill a row of LDS banks badly, and those above it are
-/// more. Threads then go from the top digit down, like the sweep that sorts, so one padding suits
-/// both. With fewer than four digits, that adds conflicts as often as it removes them.
-bool walks_across(const Schedule& schedule, const Sweep& sweep) {
-    if (sweep.held.size() != 1 || sweep.mirrored_digit || schedule.starts_in_lds) return false;
-    const int dim = schedule.digits[sweep.held[0]].dim;
-    if (std::ranges::count(schedule.digits, dim, &Digit::dim) < 4) return false;
-    int64_t below = 1;
-    for (const int digit : schedule.lds_order) {
-        if (schedule.digits[digit].dim != dim) return false;
-        if (digit == sweep.held[0]) break;
-        below *= schedule.digits[digit].n;
-    }
-    const int64_t above = schedule.widths[dim] / below / schedule.digits[sweep.held[0]].n;
-    return below > 1 && below % bank_row != 0 && above > below;
-}
-
 /// Neighbouring threads touch neighbouring elements of global memory, of a table, or else of LDS.
-void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& sweep, int64_t threads,
+void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& sweep,
                     std::vector<Counter>& counters) {
     const auto sort_by = [&](const Port& port, const TileState& state) {
         std::ranges::stable_sort(counters, {}, [&](const Counter& counter) {
@@ -64,10 +47,6 @@ void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& swe
     for (const Operation& operation : sweep.operations)
         if (is_stage<Multiply>(operation) || is_stage<RaderProduct>(operation))
             return sort_by(pass.load, operation.before);
-    // Fewer threads, like the lanes of a CPU's vector, have no banks to fill.
-    if (threads <= bank_row || !walks_across(schedule, sweep)) return;
-    const auto is_across = [&](const Counter& counter) { return counter.dim != counters[0].dim; };
-    std::reverse(counters.begin(), std::ranges::find_if(counters, is_across));
 }
 
 /// With a number of threads for each transform there are two lanes: along it, and across.
@@ -122,6 +101,30 @@ bool reorders(const Port& port, int dim) {
     });
 }
 
+/// Whether only LDS and small tables care which of its items neighbouring threads have.
+bool has_free_order(const Schedule& schedule, const Sweep& sweep) {
+    const auto reads_a_series = [](const Operation& operation) {
+        return is_stage<Filter>(operation) || is_stage<Multiply>(operation) ||
+               is_stage<RaderProduct>(operation);
+    };
+    return (&sweep != &schedule.sweeps.front() || schedule.starts_in_lds) &&
+           &sweep != &schedule.sweeps.back() && sweep.lanes.size() == 1 && sweep.live.empty() &&
+           !sweep.order && !twiddles_a_real_step(sweep) &&
+           std::ranges::none_of(sweep.operations, reads_a_series);
+}
+
+/// Its indices cancel less. And if a thread steps along a long twiddle, its wavefront no longer
+/// shares the lookups for those steps.
+double price_of_other_order(const Schedule& schedule, const Sweep& sweep) {
+    for (const Operation& operation : sweep.operations)
+        if (const auto* twiddle = stage_if<Twiddle>(operation))
+            for (const int digit : sweep.held)
+                if (const int dim = schedule.digits[digit].dim;
+                    twiddle->a[dim] != 0 || twiddle->b[dim] != 0)
+                    return 0.6;
+    return 0.1;
+}
+
 int64_t threads_along(const Pass& pass, int dim) {
     for (const Stage& stage : pass.stages)
         if (const auto* transform = std::get_if<Transform>(&stage);
@@ -135,7 +138,7 @@ int64_t threads_along(const Pass& pass, int dim) {
 std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const Sweep& sweep,
                              int64_t threads) {
     std::vector<Counter> counters = counters_of(schedule, sweep);
-    order_counters(pass, schedule, sweep, threads, counters);
+    order_counters(pass, schedule, sweep, counters);
     const bool loads = &sweep == &schedule.sweeps.front();
     const bool stores = &sweep == &schedule.sweeps.back();
     if (sweep.held.empty()) {
@@ -149,6 +152,25 @@ std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const S
 
     const int dim = schedule.digits[sweep.held.front()].dim;
     return deal_threads(counters, threads, dim, threads_along(pass, dim));
+}
+
+/// Any dimension may lead, from its lowest digit or from its top. Other orders would scatter the
+/// lookups of a radix step's twiddles.
+std::vector<Deal> possible_deals(const Schedule& schedule, const Sweep& sweep) {
+    std::vector<Deal> deals{{sweep.lanes}};
+    if (!has_free_order(schedule, sweep)) return deals;
+    const double price = price_of_other_order(schedule, sweep);
+    for (int dim = 0; dim < std::ssize(schedule.widths); ++dim)
+        for (const bool from_top : {false, true}) {
+            std::vector<Lane> lanes = sweep.lanes;
+            std::vector<Counter>& counters = lanes[0].counters;
+            const auto others = std::ranges::stable_partition(
+                counters, [&](const Counter& counter) { return counter.dim == dim; });
+            if (from_top) std::reverse(counters.begin(), others.begin());
+            if (std::ranges::count(deals, lanes, &Deal::lanes) == 0)
+                deals.push_back({std::move(lanes), price});
+        }
+    return deals;
 }
 
 } // namespace solfft

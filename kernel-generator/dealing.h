@@ -8,4 +8,12 @@ namespace solfft {
 std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const Sweep& sweep,
                              int64_t threads);
 
+struct Deal {
+    std::vector<Lane> lanes;
+    double price = 0; ///< as turns of the banks for each of the sweep's accesses to LDS
+};
+
+/// The sweep's own lanes, and then those that it may take instead to avoid bank conflicts.
+std::vector<Deal> possible_deals(const Schedule& schedule, const Sweep& sweep);
+
 } // namespace solfft

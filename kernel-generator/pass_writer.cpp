@@ -1,5 +1,6 @@
 #include "kernel-generator/pass_writer.h"
 
+#include "kernel-generator/dealing.h"
 #include "kernel-generator/discard.h"
 #include "kernel-generator/input_prefetch.h"
 #include "kernel-generator/load_writer.h"
@@ -298,7 +299,7 @@ private:
 PassFunction write_pass(const std::string& name, const TunedPass& tuned, const Target& target,
                         Unit& unit, Duties duties) {
     const auto& [pass, tuning] = tuned;
-    const Schedule schedule = make_schedule(pass, tuning);
+    Schedule schedule = make_schedule(pass, tuning);
     const int64_t complex_bytes = 2 * scalar_bytes(pass.arithmetic());
     const int64_t element_bytes = tuning.half_lds ? complex_bytes / 2 : complex_bytes;
     const std::optional<Roots> twiddles = twiddles_in_lds(tuned);
@@ -316,6 +317,8 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
                     most_points(schedule), tuning.threads, max_points_per_thread);
     const LdsLayout layout =
         fitted_layout(schedule, element_bytes, twiddle_bytes, tuning.resident_blocks, target);
+    for (size_t i = 0; Sweep& sweep : schedule.sweeps)
+        sweep.lanes = possible_deals(schedule, sweep)[layout.deals[i++]].lanes;
 
     Code code;
     code.line("const int thread = threadIdx.x;");

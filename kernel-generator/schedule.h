@@ -51,6 +51,7 @@ struct Counter {
     std::optional<int> digit; ///< if none, it counts the dimension's coordinate itself
     int64_t n;
     bool zigzags = false; ///< it counts from both ends in turn: 0, n - 1, 1, n - 2
+    bool operator==(const Counter&) const = default;
 };
 
 constexpr int64_t bank_row = 16;       ///< items, which fill a row of LDS banks
@@ -64,6 +65,7 @@ struct Lane {
     /// If not 0, the items are rows of so many, and threads take each from both ends in turn.
     int64_t zigzag_row = 0;
     int64_t rounds() const { return (items + threads - 1) / threads; }
+    bool operator==(const Lane&) const = default;
 };
 
 int64_t rounds_of(const std::vector<Lane>& lanes);
@@ -110,6 +112,8 @@ struct Schedule {
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;
+    /// How often its sweeps read or write each element in LDS.
+    int64_t lds_accesses() const { return 2 * (std::ssize(sweeps) - 1) + (starts_in_lds ? 1 : 0); }
     /// The values of a digit that a thread holds.
     int64_t held_values(const Sweep& sweep, int digit) const;
     /// A sweep pairs each j, of a coordinate or of a butterfly, with this less j.
