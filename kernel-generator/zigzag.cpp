@@ -79,6 +79,15 @@ void walk_in_order(const Port& port, const TileState& state, Sweep& sweep, Sched
         }
 }
 
+/// Of the loads. Those for a radix step gain only where they spare L2: in a shared launch, or if
+/// another block would fetch the same sectors. Those into Rader's order never do.
+bool gains_from_walk(const Pass& pass, const Schedule& schedule) {
+    const Sweep& first = schedule.sweeps.front();
+    if (first.order) return false;
+    return first.held.empty() ||
+           (!pass.store.in_cluster && (pass.outermost || takes_half_sectors(pass.load, schedule)));
+}
+
 } // namespace
 
 void add_zigzags(const Pass& pass, int64_t threads, Schedule& schedule) {
@@ -96,8 +105,7 @@ void add_zigzags(const Pass& pass, int64_t threads, Schedule& schedule) {
     if (const auto row = interleaved_row(pass.store, last, last.after, schedule))
         add(last, *row, last.crosses_stores);
     walk_in_order(pass.store, last.after, last, schedule);
-    // Loads for a radix step, or into Rader's order, gain nothing from it.
-    if (first.held.empty() && !first.order) walk_in_order(pass.load, first.before, first, schedule);
+    if (gains_from_walk(pass, schedule)) walk_in_order(pass.load, first.before, first, schedule);
 }
 
 bool takes_half_sectors(const Port& port, const Schedule& schedule) {

@@ -47,6 +47,12 @@ Recipe columns_in_tiles(int tile) {
                           {pass({{{5, 7}}}, 2, 32), pass({{{5}}}, tile, 32)}});
 }
 
+/// For type II of 20 rows of 35: two passes, of which the first has `tile` of the columns.
+Recipe split_columns(int tile, int64_t lag_bytes) {
+    return columns_first({Cut{.split_axis = 1, .split_length = 5, .lag_bytes = lag_bytes},
+                          {pass({{{5}}}, tile, 32), pass({{{4}}, {{5, 7}}}, 1, 32)}});
+}
+
 TEST(Walk, AStagedRowMovesInTheOrderOfMemory) {
     const Recipe pairs = pass({{{4, 4}}}, 4, 32, staged);
     EXPECT_EQ(first_places(shaped(dct2, {32}, 9), pairs, Side::input, 32), in_order(64));
@@ -75,6 +81,26 @@ TEST(Walk, AStepAlongColumnsStoresRowsInTheOrderOfMemory) {
     EXPECT_EQ(
         real_parts(first_places(shaped(dct3, {35, 10}, 3), columns_in_tiles(12), Side::output, 12)),
         in_order(12));
+}
+
+TEST(Walk, AStepAlongColumnsLoadsInTheOrderOfMemoryWhereThatSparesL2) {
+    const auto loaded = [](int tile, int64_t lag_bytes) {
+        return first_places(shaped(dct2, {35, 20}, 3), split_columns(tile, lag_bytes), Side::input,
+                            12);
+    };
+    EXPECT_EQ(loaded(12, 0), in_order(12));
+    EXPECT_EQ(loaded(35, 4000), in_order(12));
+}
+
+TEST(Walk, MatchesFftwWhateverIsLeftForTheLastTileToLoad) {
+    for (const int tile : {12, 16, 35})
+        for (const Symmetry symmetry : {dst2, dct4})
+            expect_correct(shaped(symmetry, {35, 20}, 3), split_columns(tile, 4000));
+    Problem problem = shaped(dct2, {35, 20}, 3);
+    expect_correct(ranged(problem, {3, 14}, {1, 17}), split_columns(12, 0));
+    problem.load_function = with_functions(problem).load_function;
+    problem.loaded_bytes = 4;
+    expect_correct(problem, split_columns(12, 4000));
 }
 
 TEST(Walk, StagedRowsOfEveryInterleavedTypeMatchFftw) {
