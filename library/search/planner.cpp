@@ -14,18 +14,33 @@
 namespace solfft {
 namespace {
 
+bool is_cosine_plane(const Problem& problem) {
+    return problem.kind == Kind::r2r && problem.axes.size() == 2;
+}
+
+/// The best of a cluster's many tunings is flattered by the model's errors. For the plane of a DCT,
+/// timings show it to be harsher on a split axis, and kinder to a cut between the two.
+double price_of_cluster(const Problem& problem, const Recipe& recipe) {
+    if (!is_cosine_plane(problem)) return 1.04;
+    const Recipe& below =
+        std::holds_alternative<Reorder>(recipe.rule) ? recipe.children[0] : recipe;
+    const auto* cut = std::get_if<Cut>(&below.rule);
+    return cut != nullptr && cut->split_axis >= 0 ? 1 : 1.08;
+}
+
 /// The model's time for a whole recipe, now that its buffers are known.
 double rating(const Problem& problem, const Recipe& recipe, const Target& target) {
     constexpr double price_of_work_buffer = 1.02;
     constexpr double price_of_half_length = 1.2; // its plans are timed about so far over the model
-    constexpr double price_of_cluster = 1.04;    // and so is the best of a cluster's many tunings
-    constexpr double price_of_reorder = 1.03;    // or of the other orders' many shapes
+    constexpr double price_of_reorder = 1.03;    // and so is the best of the other orders' shapes
     const Chain chain = make_chain(problem, recipe);
+    const bool has_many_shapes =
+        std::holds_alternative<Reorder>(recipe.rule) && chain.links.size() > 1;
     const auto sends = [](const Link& link) { return link.tuned.pass.store.in_cluster; };
     return expected_us(load_of(problem, chain, target), target) *
-           (std::ranges::any_of(chain.links, sends) ? price_of_cluster : 1) *
+           (std::ranges::any_of(chain.links, sends) ? price_of_cluster(problem, recipe) : 1) *
            (chain.route.total_bytes() > 0 ? price_of_work_buffer : 1) *
-           (std::holds_alternative<Reorder>(recipe.rule) ? price_of_reorder : 1) *
+           (has_many_shapes ? price_of_reorder : 1) *
            (std::holds_alternative<HalfLength>(recipe.rule) ? price_of_half_length : 1);
 }
 
@@ -59,9 +74,10 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
     if (batch(problem) == 0) return build_plan(problem, {}, target);
 
     // The two passes of a long real length are so unlike that its best cut is often a lopsided one.
+    // The plane of a DCT splits such a length too.
     const bool is_real_row =
         problem.axes.size() == 1 && problem.kind != Kind::c2c && !is_convolution(problem);
-    const size_t breadth = is_real_row ? 16 : 8;
+    const size_t breadth = is_real_row || is_cosine_plane(problem) ? 16 : 8;
     const Search search(problem, target);
     std::vector<RatedRecipe> rated;
     int64_t least_work = any_work_size;

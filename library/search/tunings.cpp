@@ -21,6 +21,9 @@ bool gathers(const Task& task) {
            (!port.function && !std::ranges::all_of(port.windows, &Window::is_range));
 }
 
+/// That a thread can hold beside a mirror.
+int most_joined_points(const Task& task) { return task.arithmetic() == Precision::f64 ? 20 : 42; }
+
 std::vector<int> radix_caps(const Task& task, Effort effort) {
     const bool wide = task.arithmetic() == Precision::f64;
     const int largest = largest_usual_radix(task);
@@ -29,6 +32,13 @@ std::vector<int> radix_caps(const Task& task, Effort effort) {
         return wide ? std::vector{10, 16, 21} : std::vector{10, 16, 21, largest};
     return wide ? std::vector{6, 8, 10, 12, 16, 21, 28}
                 : std::vector{8, 10, 12, 16, 21, 28, 32, 42};
+}
+
+/// The largest cap stretches to a whole axis of a DCT, whose mirror then needs no sweep.
+int cap_for(int64_t length, int cap, const Task& task) {
+    const bool stretches = task.has_flanks() && cap == largest_usual_radix(task);
+    return stretches && length <= most_joined_points(task) ? std::max(cap, static_cast<int>(length))
+                                                           : cap;
 }
 
 /// Factors for every axis, and the points that steps on different axes may join up to.
@@ -59,7 +69,7 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
                 for (const std::vector<int64_t>& options : lengths) {
                     const int64_t length = options[std::min(variant, options.size() - 1)];
                     points = std::min(points * length, max_points + 1);
-                    std::vector<int> factors = balanced_factors(length, cap);
+                    std::vector<int> factors = balanced_factors(length, cap_for(length, cap, task));
                     // Put the small radices where two axes meet, since there they may be joined.
                     const bool runs_later = tuning.axes.empty() == (task.kind == Kind::c2r);
                     if ((runs_later && lengths.size() > 1) != reversed)
@@ -80,10 +90,9 @@ void join_mirror(const Task& task, size_t position, Effort effort, AxisTuning& a
     const int64_t n = transformed_length(task, position);
     const bool has_real_step = n != task.lengths[dim];
     if ((!has_real_step && !task.is_flanked(dim)) || n == 1 || product(axis.factors) != n) return;
-    const int most_points = task.arithmetic() == Precision::f64 ? 20 : 42;
     const bool decides = task.has_flanks() && task.is_in_cluster();
     if (axis.factors.size() > 1 && ((effort == Effort::glance && !decides) ||
-                                    2 * std::ranges::min(axis.factors) > most_points))
+                                    2 * std::ranges::min(axis.factors) > most_joined_points(task)))
         return;
     const bool comes_last =
         has_real_step ? task.kind != Kind::c2r : flanks_of(task, dim).after.has_value();

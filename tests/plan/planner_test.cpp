@@ -214,6 +214,22 @@ TEST(Planner, JoinsAMirrorOnlyWhereASweepIsWorthTheRegisters) {
     EXPECT_FALSE(joins(shaped(Symmetry::dct2, {48000}, 1398))); // it has a unit to itself
 }
 
+TEST(Planner, TakesAnAxisOfACosineTransformInOneRadixIfAThreadCanHoldIt) {
+    const Plan plan =
+        plan_by_model(shaped(Symmetry::dct2, {42, 15, 50}, 2130), target_for_arch("sm_90"));
+    ASSERT_EQ(plan.launches.size(), 1);
+    for (const AxisTuning& axis : plan.launches[0].passes.at(0).tuning.axes)
+        EXPECT_EQ(axis.factors.size(), 1);
+}
+
+TEST(Planner, SplitsTheColumnsOfACosinePlaneForACluster) {
+    const Plan plan =
+        plan_by_model(shaped(Symmetry::dct2, {300, 350}, 639), target_for_arch("sm_90"));
+    const Cut& cut = std::get<Cut>(plan.recipe.children.at(0).rule);
+    EXPECT_TRUE(cut.in_cluster);
+    EXPECT_EQ(cut.split_axis, 1);
+}
+
 TEST(Planner, NeverStoresShortRowsStraightFromAJoinedMirror) {
     for (const int64_t n : {120, 280, 360}) {
         const Plan plan =
