@@ -15,9 +15,8 @@ public:
 
     ConflictCounter(const Schedule& schedule, int64_t banks);
 
-    /// From now on, clashes count only between threads that agree in all the digits above this
-    /// level of Schedule::lds_order. No stride above it can undo those, so a search can go level by
-    /// level.
+    /// From now on, only threads that agree in all the digits above this level of LDS can clash. No
+    /// stride above it can undo those clashes, so a search can go one level at a time.
     void settle(size_t level);
 
     /// With the level's stride as given, and then with each padding short of a row of banks.
