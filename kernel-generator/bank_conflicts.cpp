@@ -110,6 +110,7 @@ ConflictCounter::count(const std::vector<int64_t>& strides) const {
     std::vector<Count> counts(banks_);
     for (const SampledSweep& sweep : sweeps_) {
         std::vector<std::vector<double>> turns;
+        turns.reserve(sweep.deals.size());
         for (const SampledDeal& deal : sweep.deals)
             turns.push_back(turns_of(deal, strides));
         for (int64_t padding = 0; padding < banks_; ++padding) {
