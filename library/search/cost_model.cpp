@@ -95,6 +95,23 @@ double pairing(std::span<const LaunchedLoad> passes, int resident) {
            static_cast<double>(passes.size());
 }
 
+/// How many lags' worth of blocks a launch has in flight beyond those that its ring has room for.
+/// They only wait, since neither pass can run ahead of the other.
+double lags_too_many(std::span<const LaunchedLoad> passes, const Pipeline& pipeline,
+                     const Target& target) {
+    constexpr double lags_at_work = 1.5;
+    if (pipeline.ring == 0) return 0;
+    const Workload& leader = *passes[0].workload;
+    const double groups =
+        static_cast<double>(leader.blocks) * leader.store.bytes / leader.group_bytes;
+    double lagged = 0;
+    for (const LaunchedLoad& pass : passes)
+        lagged += static_cast<double>(pipeline.lag * pass.workload->blocks) / groups;
+    const int resident =
+        std::ranges::min(passes, {}, &LaunchedLoad::resident_blocks).resident_blocks;
+    return std::max(0.0, resident * target.units / lagged - lags_at_work);
+}
+
 } // namespace
 
 int resident_blocks(const Workload& workload, int threads, bool roomy, const Target& target) {
@@ -353,10 +370,13 @@ double expected_us(const PlanLoad& load, const Target& target, const CostConstan
     const CostModel model(target, load.footprint, constants);
     std::vector<LaunchedLoad> launch;
     double us = 0;
+    Pipeline pipeline;
     for (const PlanLoad::Step& step : load.steps) {
+        if (launch.empty()) pipeline = step.pipeline;
         launch.push_back({&step.workload, step.threads, step.resident_blocks});
         if (step.pipeline.lag > 0 || step.workload.sent.bytes > 0) continue;
-        us += model.launch_us(launch);
+        us += model.launch_us(launch) *
+              (1 + constants.short_ring * lags_too_many(launch, pipeline, target));
         launch.clear();
     }
     return us;

@@ -85,9 +85,12 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
     double best_glance = 0;
     const bool is_cpu = target.dialect == Dialect::vector;
     for (const auto& shape : is_cpu ? vector_recipes(problem, target) : search.shapes(breadth)) {
-        if (!rated.empty() && shape.us > hopeless * best_glance) break;
+        // A glance does not see a ring that is too short, which can spoil all the first shapes.
+        const bool has_good_one = std::ranges::any_of(
+            rated, [&](const RatedRecipe& option) { return option.us <= hopeless * shape.us; });
+        if (has_good_one && shape.us > hopeless * best_glance) break;
         // A glance cannot tell whether padding takes the last of L1, so one pass is always rated.
-        if (rated.size() >= finalists && count_passes(shape.recipe) > 1) continue;
+        if (has_good_one && rated.size() >= finalists && count_passes(shape.recipe) > 1) continue;
         const int64_t work = make_chain(problem, shape.recipe).route.total_bytes();
         if (work < least_work) std::tie(least_work, leanest) = std::pair(work, shape.recipe);
         if (work > max_work_bytes) continue;

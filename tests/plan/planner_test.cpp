@@ -230,6 +230,14 @@ TEST(Planner, SplitsTheColumnsOfACosinePlaneForACluster) {
     EXPECT_EQ(cut.split_axis, 1);
 }
 
+TEST(Planner, TakesNoRingThatASmallL2LeavesTooShortForTheBlocksInFlight) {
+    Target target = target_for_arch("sm_90");
+    const Problem problem = shaped(Symmetry::dct2, {686, 336}, 291);
+    EXPECT_GT(plan_by_model(problem, target).work_bytes, 1 << 20);
+    target.l2_bytes = 8 << 20;
+    EXPECT_LT(plan_by_model(problem, target).work_bytes, 1 << 20);
+}
+
 TEST(Planner, NeverStoresShortRowsStraightFromAJoinedMirror) {
     for (const int64_t n : {120, 280, 360}) {
         const Plan plan =
