@@ -39,11 +39,9 @@ std::optional<std::vector<int64_t>> first_element(const Schedule& schedule, cons
 
 ConflictCounter::ConflictCounter(const Schedule& schedule, int64_t banks)
     : schedule_(schedule), banks_(banks) {
+    const auto accesses = static_cast<double>(schedule.lds_accesses());
     for (const Sweep& sweep : schedule.sweeps) {
-        const int reads = &sweep != &schedule.sweeps.front() || schedule.starts_in_lds ? 1 : 0;
-        const int writes = &sweep != &schedule.sweeps.back() ? 1 : 0;
-        SampledSweep sample{.share =
-                                (reads + writes) / static_cast<double>(schedule.lds_accesses())};
+        SampledSweep sample{.share = schedule.lds_accesses(sweep) / accesses};
         for (const Deal& deal : possible_deals(schedule, sweep))
             sample.deals.push_back({groups_of(sweep, deal.lanes), deal.price});
         sweeps_.push_back(std::move(sample));

@@ -9,7 +9,7 @@ namespace solfft {
 class ConflictCounter {
 public:
     struct Count {
-        double turns = 0;          ///< over the fewest possible
+        double turns = 0;          ///< over the fewest possible, with the deals' prices
         std::vector<size_t> deals; ///< for each sweep, the best of its possible_deals
     };
 

@@ -29,6 +29,15 @@ std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
     return counters;
 }
 
+/// The operation that reads a value for each element: a filter's, or else a table's. Null if none.
+const Operation* series_reader(const Sweep& sweep) {
+    for (const Operation& operation : sweep.operations)
+        if (is_stage<Filter>(operation)) return &operation;
+    for (const Operation& operation : sweep.operations)
+        if (is_stage<Multiply>(operation) || is_stage<RaderProduct>(operation)) return &operation;
+    return nullptr;
+}
+
 /// Neighbouring threads touch neighbouring elements of global memory, of a table, or else of LDS.
 void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& sweep,
                     std::vector<Counter>& counters) {
@@ -41,12 +50,10 @@ void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& swe
     if (&sweep == &schedule.sweeps.front() && !schedule.starts_in_lds)
         return sort_by(pass.load, sweep.before);
     if (&sweep == &schedule.sweeps.back()) return sort_by(pass.store, sweep.after);
-    for (const Operation& operation : sweep.operations)
-        if (const auto* filter = stage_if<Filter>(operation))
-            return sort_by(filter->port, operation.before);
-    for (const Operation& operation : sweep.operations)
-        if (is_stage<Multiply>(operation) || is_stage<RaderProduct>(operation))
-            return sort_by(pass.load, operation.before);
+    if (const Operation* reader = series_reader(sweep)) {
+        const auto* filter = stage_if<Filter>(*reader);
+        sort_by(filter != nullptr ? filter->port : pass.load, reader->before);
+    }
 }
 
 /// With a number of threads for each transform there are two lanes: along it, and across.
@@ -103,14 +110,9 @@ bool reorders(const Port& port, int dim) {
 
 /// Whether only LDS and small tables care which of its items neighbouring threads have.
 bool has_free_order(const Schedule& schedule, const Sweep& sweep) {
-    const auto reads_a_series = [](const Operation& operation) {
-        return is_stage<Filter>(operation) || is_stage<Multiply>(operation) ||
-               is_stage<RaderProduct>(operation);
-    };
-    return (&sweep != &schedule.sweeps.front() || schedule.starts_in_lds) &&
-           &sweep != &schedule.sweeps.back() && sweep.lanes.size() == 1 && sweep.live.empty() &&
-           !sweep.order && !twiddles_a_real_step(sweep) &&
-           std::ranges::none_of(sweep.operations, reads_a_series);
+    const bool stays_in_lds = schedule.lds_accesses(sweep) == 2;
+    return stays_in_lds && series_reader(sweep) == nullptr && sweep.lanes.size() == 1 &&
+           sweep.live.empty() && !sweep.order && !twiddles_a_real_step(sweep);
 }
 
 /// Its indices cancel less. And if a thread steps along a long twiddle, its wavefront no longer

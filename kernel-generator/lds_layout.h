@@ -11,7 +11,7 @@ struct LdsLayout {
     int padded_digits = 0;
     std::vector<size_t> deals; ///< for each sweep, which of its possible_deals suits them
     /// Turns that the banks take over all of the tile's reads and writes, over the fewest possible.
-    /// Gaps in a row that another block sends count as further turns.
+    /// The deals' prices, and gaps in a row that another block sends, count as further turns.
     double conflicts = 1;
 };
 

@@ -260,6 +260,12 @@ int64_t Schedule::blocks() const {
     return count;
 }
 
+int Schedule::lds_accesses(const Sweep& sweep) const {
+    const bool reads = &sweep != &sweeps.front() || starts_in_lds;
+    const bool writes = &sweep != &sweeps.back();
+    return (reads ? 1 : 0) + (writes ? 1 : 0);
+}
+
 int64_t Schedule::held_values(const Sweep& sweep, int digit) const {
     return digits[digit].n + (digit == sweep.long_digit ? 1 : 0);
 }

@@ -112,7 +112,8 @@ struct Schedule {
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;
-    /// How often its sweeps read or write each element in LDS.
+    /// How often a sweep reads or writes each element in LDS, and how often all of them do.
+    int lds_accesses(const Sweep& sweep) const;
     int64_t lds_accesses() const { return 2 * (std::ssize(sweeps) - 1) + (starts_in_lds ? 1 : 0); }
     /// The values of a digit that a thread holds.
     int64_t held_values(const Sweep& sweep, int digit) const;

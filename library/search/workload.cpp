@@ -155,8 +155,7 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
                     static_cast<double>(load.items * sweep.points * workload.point_bytes);
         }
         const auto points = static_cast<double>(sweep.points);
-        const bool loads = &sweep == &first && !workload.receives;
-        load.lds_accesses = points * ((loads ? 0 : 1) + (&sweep == &last ? 0 : 1));
+        load.lds_accesses = points * schedule.lds_accesses(sweep);
         if (sweep.order) { // scattered, so about three threads meet in a bank
             load.lds_accesses *= 2.5;
             load.lookups += points / 2;
