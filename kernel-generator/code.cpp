@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace solfft {
 
 Condition& Condition::below(const Index& index, int64_t limit) {
@@ -17,6 +19,24 @@ Condition& Condition::require(const Condition& other) {
     for (const auto& [index, limit] : other.tests_)
         below(index, limit);
     return *this;
+}
+
+bool Condition::implies(const Condition& other) const {
+    const auto is_implied = [&](const auto& theirs) {
+        return std::ranges::any_of(tests_, [&](const auto& mine) {
+            const Index gap = theirs.first - mine.first;
+            return gap.terms().empty() && mine.second + gap.constant() <= theirs.second;
+        });
+    };
+    return never_ || (!other.never_ && std::ranges::all_of(other.tests_, is_implied));
+}
+
+Condition Condition::given(const Condition& known) const {
+    Condition rest = *this;
+    std::erase_if(rest.tests_, [&](const auto& test) {
+        return known.implies(Condition().below(test.first, test.second));
+    });
+    return rest;
 }
 
 void Code::add_line(std::string_view text) {

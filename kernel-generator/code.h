@@ -15,6 +15,10 @@ class Condition {
 public:
     Condition& below(const Index& index, int64_t limit);
     Condition& require(const Condition& other);
+    /// Whether each test of `other` is one of its own, or a laxer form of one.
+    bool implies(const Condition& other) const;
+    /// What is left to test where `known` holds.
+    Condition given(const Condition& known) const;
     bool always() const { return !never_ && tests_.empty(); }
     bool never() const { return never_; }
     const std::vector<std::pair<Index, int64_t>>& tests() const { return tests_; }

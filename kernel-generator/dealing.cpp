@@ -72,31 +72,33 @@ std::vector<Lane> deal_threads(const std::vector<Counter>& counters, int64_t thr
     return {across, along};
 }
 
-/// Each thread keeps to a few columns of short rows, unless that takes a third more rounds. It then
-/// picks a window's piece once, and not for each element; or looks up one twiddle for a column.
-std::vector<Lane> deal_columns(const std::vector<Counter>& counters, int64_t threads) {
+/// Each thread keeps to a few columns of short rows, unless that takes more than `most_rounds`. Its
+/// rounds then differ by constants. So it picks a window's piece, finds a mirror's places in LDS
+/// and looks up a phase once for a column, and not for each element.
+std::vector<Lane> deal_columns(const std::vector<Counter>& counters, int64_t threads,
+                               int64_t most_rounds) {
     constexpr int64_t most_columns = 3;
     const int dim = counters.front().dim;
     const int64_t columns = deal_threads(counters, threads, dim, 1).front().items;
-    std::vector<Lane> in_turn = deal_threads(counters, threads);
     for (int64_t each = ceil_div(columns, threads); each <= most_columns; ++each)
         if (auto lanes = deal_threads(counters, threads, dim, ceil_div(columns, each));
-            3 * rounds_of(lanes) <= 4 * rounds_of(in_turn))
+            rounds_of(lanes) <= most_rounds)
             return lanes;
-    return in_turn;
+    return deal_threads(counters, threads);
 }
 
-/// Each wavefront keeps to one row, unless that takes a third more rounds. One that straddled two
-/// would tear the sectors of all the rest, since a spectrum is one longer than its row.
-std::vector<Lane> deal_rows(const std::vector<Counter>& counters, int64_t threads) {
-    std::vector<Lane> best = deal_columns(counters, threads);
+/// Each wavefront keeps to one row, within the same limit. One that straddled two would tear the
+/// sectors of all the rest, since a spectrum is one longer than its row.
+std::vector<Lane> deal_rows(const std::vector<Counter>& counters, int64_t threads,
+                            int64_t most_rounds) {
+    std::vector<Lane> best = deal_columns(counters, threads, most_rounds);
     const int dim = counters.front().dim;
     const int64_t row = deal_threads(counters, threads, dim, 1).front().items;
     if (counters.back().dim == dim || row <= wave) return best;
-    int64_t limit = 4 * rounds_of(deal_threads(counters, threads)) / 3;
     for (int64_t along = wave; along <= threads; along += wave)
-        if (auto lanes = deal_threads(counters, threads, dim, along); rounds_of(lanes) <= limit) {
-            limit = rounds_of(lanes);
+        if (auto lanes = deal_threads(counters, threads, dim, along);
+            rounds_of(lanes) <= most_rounds) {
+            most_rounds = rounds_of(lanes);
             best = std::move(lanes);
         }
     return best;
@@ -111,7 +113,8 @@ bool reorders(const Port& port, int dim) {
 /// Whether only LDS and small tables care which of its items neighbouring threads have.
 bool has_free_order(const Schedule& schedule, const Sweep& sweep) {
     const bool stays_in_lds = schedule.lds_accesses(sweep) == 2;
-    return stays_in_lds && series_reader(sweep) == nullptr && sweep.lanes.size() == 1 &&
+    const bool has_given_lanes = !sweep.held.empty() && sweep.lanes.size() > 1;
+    return stays_in_lds && series_reader(sweep) == nullptr && !has_given_lanes &&
            sweep.live.empty() && !sweep.order && !twiddles_a_real_step(sweep);
 }
 
@@ -135,25 +138,43 @@ int64_t threads_along(const Pass& pass, int dim) {
     return 0;
 }
 
+/// A third more than the fewest. An eighth for a sender, which has them all in registers at once.
+int64_t most_rounds(const Schedule& schedule, const Sweep& sweep,
+                    const std::vector<Counter>& counters) {
+    const int64_t fewest = rounds_of(deal_threads(counters, schedule.threads));
+    const bool sends = schedule.ends_in_lds && &sweep == &schedule.sweeps.back();
+    return fewest + fewest / (sends ? 8 : 3);
+}
+
+/// The lanes for a sweep's counters in this order. A plain copy keeps every thread busy: its
+/// wavefronts then stay aligned in memory, which is worth more than its indices.
+std::vector<Lane> deal_in_order(const Schedule& schedule, const Sweep& sweep,
+                                const std::vector<Counter>& counters) {
+    const bool only_mirrors = sweep.held.empty() && sweep.mirror && !counters.empty();
+    return only_mirrors
+               ? deal_columns(counters, schedule.threads, most_rounds(schedule, sweep, counters))
+               : deal_threads(counters, schedule.threads);
+}
+
 } // namespace
 
-std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const Sweep& sweep,
-                             int64_t threads) {
+std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const Sweep& sweep) {
     std::vector<Counter> counters = counters_of(schedule, sweep);
     order_counters(pass, schedule, sweep, counters);
-    const bool loads = &sweep == &schedule.sweeps.front();
-    const bool stores = &sweep == &schedule.sweeps.back();
-    if (sweep.held.empty()) {
-        const bool picks = !counters.empty() && ((loads && reorders(pass.load, counters[0].dim)) ||
-                                                 (stores && reorders(pass.store, counters[0].dim)));
-        const bool twiddles =
-            twiddles_a_real_step(sweep) && counters.size() == 2 && !counters[1].digit;
-        if (twiddles) return deal_columns(counters, threads);
-        return picks ? deal_rows(counters, threads) : deal_threads(counters, threads);
+    if (!sweep.held.empty()) {
+        const int dim = schedule.digits[sweep.held.front()].dim;
+        return deal_threads(counters, schedule.threads, dim, threads_along(pass, dim));
     }
-
-    const int dim = schedule.digits[sweep.held.front()].dim;
-    return deal_threads(counters, threads, dim, threads_along(pass, dim));
+    const auto is_ragged = [&](const Port& port) {
+        return !counters.empty() &&
+               (sweep.mirrors(counters[0].dim) || reorders(port, counters[0].dim));
+    };
+    const bool loads = &sweep == &schedule.sweeps.front() && !schedule.starts_in_lds;
+    const bool stores = &sweep == &schedule.sweeps.back();
+    const bool moves_rows = (loads && is_ragged(pass.load)) || (stores && is_ragged(pass.store));
+    return moves_rows && !twiddles_a_real_step(sweep)
+               ? deal_rows(counters, schedule.threads, most_rounds(schedule, sweep, counters))
+               : deal_in_order(schedule, sweep, counters);
 }
 
 /// Any dimension may lead, from its lowest digit or from its top. Other orders would scatter the
@@ -164,11 +185,11 @@ std::vector<Deal> possible_deals(const Schedule& schedule, const Sweep& sweep) {
     const double price = price_of_other_order(schedule, sweep);
     for (int dim = 0; dim < std::ssize(schedule.widths); ++dim)
         for (const bool from_top : {false, true}) {
-            std::vector<Lane> lanes = sweep.lanes;
-            std::vector<Counter>& counters = lanes[0].counters;
+            std::vector<Counter> counters = counters_of(schedule, sweep);
             const auto others = std::ranges::stable_partition(
                 counters, [&](const Counter& counter) { return counter.dim == dim; });
             if (from_top) std::reverse(counters.begin(), others.begin());
+            std::vector<Lane> lanes = deal_in_order(schedule, sweep, counters);
             if (std::ranges::count(deals, lanes, &Deal::lanes) == 0)
                 deals.push_back({std::move(lanes), price});
         }

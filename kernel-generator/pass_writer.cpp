@@ -154,20 +154,17 @@ private:
             });
     }
 
-    /// Rounds can share the lookups of a twiddle only under one guard.
+    /// Rounds overlap, and share indices and lookups, only under one guard. That matters to the
+    /// many small ones of a sweep without a radix step. Loads stay together, to wait only once.
     void write_sweep(const Sweep& sweep, std::vector<Round> rounds, int64_t points) {
-        if (const Condition guard = rounds.front().active;
-            twiddles_a_real_step(sweep) && !guard.always() && !guard.never()) {
-            const auto others = std::ranges::stable_partition(rounds, [&](const Round& round) {
-                return !round.active.never() && code_.text(round.active) == code_.text(guard);
-            });
-            std::vector<Round> alike(rounds.begin(), others.begin());
-            rounds.erase(rounds.begin(), others.begin());
-            for (Round& round : alike)
-                round.active = {};
-            code_.when(guard, [&] { write_rounds(sweep, std::move(alike), points); });
-        }
-        write_rounds(sweep, std::move(rounds), points);
+        if (!sweep.held.empty() || rounds.size() == 1)
+            return write_rounds(sweep, std::move(rounds), points);
+        code_.when(take_common_guard(rounds), [&] {
+            if (loads(sweep)) return write_rounds(sweep, std::move(rounds), points);
+            for (std::vector<Round>& alike : grouped_by_guard(std::move(rounds)))
+                code_.when(take_common_guard(alike),
+                           [&] { write_rounds(sweep, std::move(alike), points); });
+        });
     }
 
     /// Reads as many rounds as make `points` in flight, then computes and writes each.

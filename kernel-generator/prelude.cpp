@@ -201,6 +201,7 @@ template <class Twiddle> DEVICE void pair_up(cplx& a, cplx& b, const Twiddle& w)
     b = twice_minus(a, sum), a = sum;
 }
 )"},
+    // These and the cosine steps change the signs of operands, which is free, and not of results.
     Spelling{Helper::real_steps, {}, R"(
 // Elements k and n - k of the DFT of n pairs of reals become those of the real DFT. The twiddle
 // comes times -1/2.
@@ -208,21 +209,21 @@ DEVICE void separate(cplx& low, cplx& high, cplx twiddle, bool reflected = false
     const cplx even = (low + conjugate(high)) * real(0.5);
     const cplx odd = conjugate_if(reflected, times_i((low - conjugate(high)) * twiddle));
     low = even + odd;
-    high = conjugate(even - odd);
+    high = conjugate(even) - conjugate(odd);
 }
 // The reverse, times two.
 DEVICE void combine(cplx& low, cplx& high, cplx twiddle, bool reflected = false) {
     const cplx even = low + conjugate(high);
     const cplx odd = times_i(conjugate_if(reflected, low - conjugate(high)) * twiddle);
     low = even + odd;
-    high = conjugate(even - odd);
+    high = conjugate(even) - conjugate(odd);
 }
 )"},
     Spelling{Helper::cosine_steps, {}, R"(
 DEVICE void to_cosines(cplx& low, cplx& high, cplx phase) {
-    low = low * phase;
-    pair_up(low, high, conjugate(phase));
-    high = times_i(high);
+    const cplx turned = low * phase;
+    low = plus_product(turned, high, conjugate(phase));
+    high = twice_minus(times_i(turned), times_i(low));
 }
 DEVICE void from_cosines(cplx& low, cplx& high, cplx phase) {
     const cplx turned = times_i(high);

@@ -60,6 +60,30 @@ bool is_spectrum(const Sweep& sweep, const TileState& state) {
 
 } // namespace
 
+Condition take_common_guard(std::vector<Round>& rounds) {
+    Condition common;
+    for (const auto& [index, limit] : rounds.front().active.tests()) {
+        const Condition test = Condition().below(index, limit);
+        const auto has_test = [&](const Round& round) { return round.active.implies(test); };
+        if (std::ranges::all_of(rounds, has_test)) common.require(test);
+    }
+    for (Round& round : rounds)
+        round.active = round.active.given(common);
+    return common;
+}
+
+std::vector<std::vector<Round>> grouped_by_guard(std::vector<Round> rounds) {
+    std::vector<std::vector<Round>> groups;
+    for (Round& round : rounds) {
+        if (round.active.never()) continue;
+        const auto alike = std::ranges::find_if(groups, [&](const std::vector<Round>& group) {
+            return group[0].active.implies(round.active) && round.active.implies(group[0].active);
+        });
+        (alike != groups.end() ? *alike : groups.emplace_back()).push_back(std::move(round));
+    }
+    return groups;
+}
+
 Geometry::Geometry(const Schedule& schedule, const Index& block, Index thread)
     : schedule_(schedule), thread_(std::move(thread)), tile_start_(schedule.widths.size()) {
     int64_t weight = 1;

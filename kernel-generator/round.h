@@ -29,6 +29,12 @@ struct Round {
     std::vector<Element> elements;
 };
 
+/// The tests that every round has, which each then goes without.
+Condition take_common_guard(std::vector<Round>& rounds);
+
+/// Those that any thread has, in groups whose guards are the same.
+std::vector<std::vector<Round>> grouped_by_guard(std::vector<Round> rounds);
+
 /// The place of a thread's elements in the tile and in the whole array.
 class Geometry {
 public:

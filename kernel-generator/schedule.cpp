@@ -278,7 +278,10 @@ int64_t Schedule::mirror_sum(const Sweep& sweep) const {
 }
 
 Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
-    Schedule schedule{.exchanges_parts = tuning.half_lds, .starts_in_lds = pass.load.in_cluster};
+    Schedule schedule{.threads = tuning.threads,
+                      .exchanges_parts = tuning.half_lds,
+                      .starts_in_lds = pass.load.in_cluster,
+                      .ends_in_lds = pass.store.in_cluster};
     SweepCutter cutter(schedule, tuning, {pass.lengths, shape_tile(pass, tuning.tile, schedule)});
     for (const Stage& stage : pass.stages)
         cutter.add(stage);
@@ -293,8 +296,8 @@ Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
     std::ranges::stable_partition(schedule.block_order,
                                   [&](int dim) { return dim != pass.outermost; });
     for (Sweep& sweep : schedule.sweeps)
-        sweep.lanes = deal_sweep(pass, schedule, sweep, tuning.threads);
-    add_zigzags(pass, tuning.threads, schedule);
+        sweep.lanes = deal_sweep(pass, schedule, sweep);
+    add_zigzags(pass, schedule);
     return schedule;
 }
 

@@ -107,8 +107,10 @@ struct Schedule {
     /// A dimension of which a tile has its first half from the start, and its second from the end.
     std::optional<int> two_ended;
     std::vector<Sweep> sweeps;
+    int64_t threads = 0;
     bool exchanges_parts = false; ///< Tuning::half_lds: between sweeps the tile is in registers
     bool starts_in_lds = false;   ///< where the pass before it in a cluster has put the tile
+    bool ends_in_lds = false;     ///< of the blocks that run the next pass in a cluster
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;

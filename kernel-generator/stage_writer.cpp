@@ -184,8 +184,8 @@ void StageWriter::write_real_step(const Mirror& mirror, const Index& k, const st
 
 void StageWriter::write_cosine_step(const Mirror& mirror, int64_t length, const Index& k,
                                     const std::string& low, const std::string& high) {
-    for (const Helper helper : {Helper::doubling, Helper::first_additions, Helper::cosine_steps})
-        unit_.need(helper);
+    unit_.need(Helper::doubling);
+    unit_.need(Helper::cosine_steps);
     const bool ends = mirror.kind == Mirror::Kind::to_cosines;
     const std::string phase =
         mirror_phase({8 * length, Sign::forward, length - mirror.n, 2, mirror.n / 2 + 1}, k);

@@ -90,8 +90,8 @@ bool gains_from_walk(const Pass& pass, const Schedule& schedule) {
 
 } // namespace
 
-void add_zigzags(const Pass& pass, int64_t threads, Schedule& schedule) {
-    if (threads % wave != 0) return;
+void add_zigzags(const Pass& pass, Schedule& schedule) {
+    if (schedule.threads % wave != 0) return;
     const auto add = [&](Sweep& sweep, const Row& row, bool& crosses) {
         crosses = true;
         sweep.lanes[0].zigzag_row = row.items;
@@ -111,8 +111,8 @@ void add_zigzags(const Pass& pass, int64_t threads, Schedule& schedule) {
 bool takes_half_sectors(const Port& port, const Schedule& schedule) {
     return !schedule.two_ended && std::ranges::any_of(port.windows, [&](const Window& window) {
         const std::optional<int> dim = whole_dim(window);
-        return is_interleaved(window) &&
-               (!dim || (schedule.tiles(*dim) > 1 && port.strides[*dim] == 1));
+        return is_interleaved(window) && weight_along(port.strides, window.index) == 1 &&
+               (!dim || schedule.tiles(*dim) > 1);
     });
 }
 
