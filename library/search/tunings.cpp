@@ -34,13 +34,6 @@ std::vector<int> radix_caps(const Task& task, Effort effort) {
                 : std::vector{8, 10, 12, 16, 21, 28, 32, 42};
 }
 
-/// The largest cap stretches to a whole axis of a DCT, whose mirror then needs no sweep.
-int cap_for(int64_t length, int cap, const Task& task) {
-    const bool stretches = task.has_flanks() && cap == largest_usual_radix(task);
-    return stretches && length <= most_joined_points(task) ? std::max(cap, static_cast<int>(length))
-                                                           : cap;
-}
-
 /// Factors for every axis, and the points that steps on different axes may join up to.
 std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effort effort) {
     const int64_t max_points = target.max_lds / (2 * scalar_bytes(task.arithmetic()));
@@ -69,7 +62,7 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
                 for (const std::vector<int64_t>& options : lengths) {
                     const int64_t length = options[std::min(variant, options.size() - 1)];
                     points = std::min(points * length, max_points + 1);
-                    std::vector<int> factors = balanced_factors(length, cap_for(length, cap, task));
+                    std::vector<int> factors = balanced_factors(length, cap);
                     // Put the small radices where two axes meet, since there they may be joined.
                     const bool runs_later = tuning.axes.empty() == (task.kind == Kind::c2r);
                     if ((runs_later && lengths.size() > 1) != reversed)
@@ -85,11 +78,14 @@ std::vector<Tuning> factor_choices(const Task& task, const Target& target, Effor
 
 /// Joins an axis's mirror to its smallest radix, if it has a mirror and a thread has room.
 /// With several radices it gains too little to decide between shapes, except in a DCT's cluster.
-void join_mirror(const Task& task, size_t position, Effort effort, AxisTuning& axis) {
+/// A short axis that `stretches` takes one radix whatever the cap, which needs no room at all.
+void join_mirror(const Task& task, size_t position, Effort effort, bool stretches,
+                 AxisTuning& axis) {
     const int dim = task.axes[position];
     const int64_t n = transformed_length(task, position);
     const bool has_real_step = n != task.lengths[dim];
     if ((!has_real_step && !task.is_flanked(dim)) || n == 1 || product(axis.factors) != n) return;
+    if (stretches && n <= most_joined_points(task)) axis.factors = {static_cast<int>(n)};
     const bool decides = task.has_flanks() && task.is_in_cluster();
     if (axis.factors.size() > 1 && ((effort == Effort::glance && !decides) ||
                                     2 * std::ranges::min(axis.factors) > most_joined_points(task)))
@@ -105,14 +101,15 @@ void join_mirror(const Task& task, size_t position, Effort effort, AxisTuning& a
 /// share a sweep with the second axis instead.
 std::vector<Tuning> with_joined_mirrors(std::vector<Tuning> choices, const Task& task,
                                         Effort effort) {
-    for (size_t i = 0, count = choices.size(); i < count; ++i) {
-        Tuning tuning = choices[i];
-        for (size_t position = tuning.axes.size(); position-- > 0;) {
-            join_mirror(task, position, effort, tuning.axes[position]);
-            if (position <= 1 && std::ranges::count(choices, tuning) == 0)
-                choices.push_back(tuning);
+    for (size_t i = 0, count = choices.size(); i < count; ++i)
+        for (const bool stretches : std::set{false, task.has_flanks()}) {
+            Tuning tuning = choices[i];
+            for (size_t position = tuning.axes.size(); position-- > 0;) {
+                join_mirror(task, position, effort, stretches, tuning.axes[position]);
+                if (position <= 1 && std::ranges::count(choices, tuning) == 0)
+                    choices.push_back(tuning);
+            }
         }
-    }
     return choices;
 }
 
