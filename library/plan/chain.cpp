@@ -16,18 +16,8 @@ constexpr int64_t scratch_alignment = 256;
 
 /// Puts a cut's passes into one launch.
 void share_launch(std::span<Link> links, int64_t lag_bytes) {
-    const Pass& pass = links.front().tuned.pass;
-    const int loop = pass.outermost.value();
-    const int64_t groups = groups_of(pass);
-    const int64_t scalar = scalar_bytes(pass.arithmetic());
-    const int64_t group_bytes = product(stored_lengths(pass)) / groups * 2 * scalar;
-    Pipeline pipeline{.lag = std::max<int64_t>(1, (lag_bytes + group_bytes / 2) / group_bytes)};
-    const Array& between = links.front().stored;
-    const bool groups_are_apart = between.home == Array::Home::temporary &&
-                                  pass.store.strides[loop] * scalar * groups == between.bytes;
-    if (const int64_t ring = std::ssize(links) * pipeline.lag + 1;
-        groups_are_apart && ring < groups)
-        pipeline.ring = ring;
+    const Pipeline pipeline =
+        pipeline_of(links[0].tuned.pass, links[0].stored, std::ssize(links), lag_bytes);
     for (Link& link : links.first(links.size() - 1))
         link.pipeline = pipeline;
 }
@@ -172,6 +162,18 @@ bool separate_unsafe_launch(std::span<Link> links, const Route& route) {
 }
 
 } // namespace
+
+Pipeline pipeline_of(const Pass& first, const Array& between, int64_t passes, int64_t lag_bytes) {
+    const int loop = first.outermost.value();
+    const int64_t groups = groups_of(first);
+    const int64_t scalar = scalar_bytes(first.arithmetic());
+    const int64_t group_bytes = product(stored_lengths(first)) / groups * 2 * scalar;
+    const int64_t lag = std::max<int64_t>(1, (lag_bytes + group_bytes / 2) / group_bytes);
+    const int64_t ring = passes * lag + 1;
+    const bool groups_are_apart = between.home == Array::Home::temporary &&
+                                  first.store.strides[loop] * scalar * groups == between.bytes;
+    return {lag, groups_are_apart && ring < groups ? ring : 0};
+}
 
 size_t passes_in_launch(std::span<const Link> links) {
     size_t count = 1;

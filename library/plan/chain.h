@@ -20,6 +20,9 @@ struct Chain {
     Route route;
 };
 
+/// For `passes` that share a launch, of which the first stores `between`.
+Pipeline pipeline_of(const Pass& first, const Array& between, int64_t passes, int64_t lag_bytes);
+
 /// How many of these, from the first, share a launch.
 size_t passes_in_launch(std::span<const Link> links);
 

@@ -97,18 +97,15 @@ double pairing(std::span<const LaunchedLoad> passes, int resident) {
 
 /// How many lags' worth of blocks a launch has in flight beyond those that its ring has room for.
 /// They only wait, since neither pass can run ahead of the other.
-double lags_too_many(std::span<const LaunchedLoad> passes, const Pipeline& pipeline,
+double lags_too_many(std::span<const LaunchedLoad> passes, int64_t lag, int resident,
                      const Target& target) {
     constexpr double lags_at_work = 1.5;
-    if (pipeline.ring == 0) return 0;
     const Workload& leader = *passes[0].workload;
     const double groups =
         static_cast<double>(leader.blocks) * leader.store.bytes / leader.group_bytes;
     double lagged = 0;
     for (const LaunchedLoad& pass : passes)
-        lagged += static_cast<double>(pipeline.lag * pass.workload->blocks) / groups;
-    const int resident =
-        std::ranges::min(passes, {}, &LaunchedLoad::resident_blocks).resident_blocks;
+        lagged += static_cast<double>(lag * pass.workload->blocks) / groups;
     return std::max(0.0, resident * target.units / lagged - lags_at_work);
 }
 
@@ -279,7 +276,7 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
     return demand;
 }
 
-double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
+double CostModel::launch_us(std::span<const LaunchedLoad> passes, const Pipeline& pipeline) const {
     const int64_t cluster = passes[0].workload->cluster;
     const bool shared = passes.size() > 1 && cluster == 1;
     int resident = max_unit_blocks;
@@ -340,9 +337,14 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes) const {
         sum += std::pow(cycles, constants_.sharpness);
     const double cycles = std::pow(sum, 1 / constants_.sharpness) +
                           constants_.tail * total.serial / blocks * (1 - 1 / turns);
+    const double loss =
+        pipeline.ring == 0
+            ? 0
+            : constants_.ring +
+                  constants_.short_ring * lags_too_many(passes, pipeline.lag, resident, target_);
     const double us = (constants_.launch_us * static_cast<double>(shared ? passes.size() : 1) +
                        cycles / (target_.clock_ghz * 1e3)) *
-                      (1 + constants_.paired_butterflies * pairing(passes, resident));
+                      (1 + constants_.paired_butterflies * pairing(passes, resident)) * (1 + loss);
     // Not a plain maximum, so that the less work still wins among launches at the floor.
     return std::max(us, 0.9 * constants_.least_launch_us + 0.1 * us);
 }
@@ -375,8 +377,7 @@ double expected_us(const PlanLoad& load, const Target& target, const CostConstan
         if (launch.empty()) pipeline = step.pipeline;
         launch.push_back({&step.workload, step.threads, step.resident_blocks});
         if (step.pipeline.lag > 0 || step.workload.sent.bytes > 0) continue;
-        us += model.launch_us(launch) *
-              (1 + constants.short_ring * lags_too_many(launch, pipeline, target));
+        us += model.launch_us(launch, pipeline);
         launch.clear();
     }
     return us;

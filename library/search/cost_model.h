@@ -48,7 +48,8 @@ struct CostConstants {
     double spill_wait = 1.36;      ///< the rise in latency for the same
     double shared_latency = 0.769; ///< blocks of different passes hide one another better
     double shared_fetch = 0.405;   ///< for each instruction, where the passes have 4096 in all
-    double short_ring = 0.5;       ///< the loss for each lag's worth of blocks too many in flight
+    double ring = 0.05;            ///< the loss where the last pass does not overwrite its input
+    double short_ring = 0.5;       ///< and for each lag's worth of blocks too many in flight
     double ticket_latency = 1730;
     double leader_wait = 5150;      ///< more for a block of the first pass, whose data is not in L2
     double window_traffic = 0.0699; ///< of a load function's own array, which comes from L2
@@ -88,7 +89,7 @@ public:
         : target_(target), footprint_(footprint), constants_(constants) {}
 
     /// For one pass, or for several that share a launch or a cluster.
-    double launch_us(std::span<const LaunchedLoad> passes) const;
+    double launch_us(std::span<const LaunchedLoad> passes, const Pipeline& pipeline = {}) const;
 
     const Target& target() const { return target_; }
 

@@ -28,9 +28,16 @@ double price_of_cluster(const Problem& problem, const Recipe& recipe) {
     return cut != nullptr && cut->split_axis >= 0 ? 1 : 1.08;
 }
 
+/// Memory has a price of its own. A whole array loses as much as the ring that could replace it.
+double price_of_work_buffer(const Problem& problem, int64_t bytes, const Target& target) {
+    if (bytes == 0) return 1;
+    const bool could_be_ring =
+        bytes > target.l2_bytes && bytes / batch(problem) < target.l2_bytes / 4;
+    return 1.02 * (could_be_ring ? 1 + CostConstants().ring : 1);
+}
+
 /// The model's time for a whole recipe, now that its buffers are known.
 double rating(const Problem& problem, const Recipe& recipe, const Target& target) {
-    constexpr double price_of_work_buffer = 1.02;
     constexpr double price_of_half_length = 1.2; // its plans are timed about so far over the model
     constexpr double price_of_reorder = 1.03;    // and so is the best of the other orders' shapes
     const Chain chain = make_chain(problem, recipe);
@@ -39,7 +46,7 @@ double rating(const Problem& problem, const Recipe& recipe, const Target& target
     const auto sends = [](const Link& link) { return link.tuned.pass.store.in_cluster; };
     return expected_us(load_of(problem, chain, target), target) *
            (std::ranges::any_of(chain.links, sends) ? price_of_cluster(problem, recipe) : 1) *
-           (chain.route.total_bytes() > 0 ? price_of_work_buffer : 1) *
+           price_of_work_buffer(problem, chain.route.total_bytes(), target) *
            (has_many_shapes ? price_of_reorder : 1) *
            (std::holds_alternative<HalfLength>(recipe.rule) ? price_of_half_length : 1);
 }
@@ -85,12 +92,9 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
     double best_glance = 0;
     const bool is_cpu = target.dialect == Dialect::vector;
     for (const auto& shape : is_cpu ? vector_recipes(problem, target) : search.shapes(breadth)) {
-        // A glance does not see a ring that is too short, which can spoil all the first shapes.
-        const bool has_good_one = std::ranges::any_of(
-            rated, [&](const RatedRecipe& option) { return option.us <= hopeless * shape.us; });
-        if (has_good_one && shape.us > hopeless * best_glance) break;
+        if (!rated.empty() && shape.us > hopeless * best_glance) break;
         // A glance cannot tell whether padding takes the last of L1, so one pass is always rated.
-        if (has_good_one && rated.size() >= finalists && count_passes(shape.recipe) > 1) continue;
+        if (rated.size() >= finalists && count_passes(shape.recipe) > 1) continue;
         const int64_t work = make_chain(problem, shape.recipe).route.total_bytes();
         if (work < least_work) std::tie(least_work, leanest) = std::pair(work, shape.recipe);
         if (work > max_work_bytes) continue;

@@ -1,6 +1,8 @@
 #include "search/search.h"
 
+#include "plan/chain.h"
 #include "plan/rules.h"
+#include "plan/single_pass.h"
 #include "search/cuts.h"
 #include "search/factors.h"
 #include "support/arithmetic.h"
@@ -51,6 +53,13 @@ std::vector<RatedTuning> varied(std::vector<RatedTuning> rated, size_t count) {
     return chosen;
 }
 
+/// Any tuning of the first part gives the same.
+Pipeline pipeline_for(const std::vector<Task>& parts, const Cut& cut, const Tuning& tuning) {
+    if (cut.in_cluster) return {};
+    return pipeline_of(single_pass(parts[0], tuning.axes), parts[0].out.array, std::ssize(parts),
+                       cut.lag_bytes);
+}
+
 } // namespace
 
 Search::Search(const Problem& problem, const Target& target)
@@ -69,10 +78,11 @@ std::vector<RatedRecipe> Search::tuned(const Recipe& shape, Effort effort, size_
 }
 
 /// With less, a pass waits for blocks that are still at work on its input. With more, that input
-/// leaves L2. A convolution has two lags.
+/// leaves L2, which costs less, so whole transforms are rounded up. A convolution has two lags.
 int64_t Search::lag_bytes(const Task& task) const {
-    const int percent_of_l2 = task.filter ? 10 : 25;
-    return model_.target().l2_bytes * percent_of_l2 / 100;
+    const int64_t l2_bytes = model_.target().l2_bytes;
+    if (task.filter) return l2_bytes / 10;
+    return std::max(l2_bytes / 4, round_up(l2_bytes * 9 / 40, transform_bytes(task)));
 }
 
 /// The data must be too much for L2, and one transform little enough to wait there.
@@ -96,6 +106,7 @@ std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut,
 
     const size_t each = effort == Effort::glance ? 2 : 5;
     std::vector<RatedRecipe> options;
+    std::optional<Pipeline> pipeline;
     for (auto& [launch, lists] : by_threads) {
         size_t combinations = 1;
         for (std::vector<RatedTuning>& list : lists) {
@@ -116,7 +127,8 @@ std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut,
                 for (Recipe& child : recipe.children)
                     std::get<Tuning>(child.rule).resident_blocks =
                         std::ranges::min(loads, {}, &LaunchedLoad::resident_blocks).resident_blocks;
-            options.push_back({std::move(recipe), model_.launch_us(loads)});
+            if (!pipeline) pipeline = pipeline_for(parts, cut, lists[0][0].tuning);
+            options.push_back({std::move(recipe), model_.launch_us(loads, *pipeline)});
         }
     }
     options = fastest_first(std::move(options));

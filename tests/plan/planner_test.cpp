@@ -177,6 +177,11 @@ TEST(Planner, APassTrailsLessInAConvolution) {
     EXPECT_EQ(share_of_l2(shaped(Kind::complex_convolution, {1 << 18}, 128)), 10);
 }
 
+TEST(Planner, RoundsALagUpToWholeTransforms) {
+    const Plan plan = plan_by_model(shaped(Kind::c2c, {840, 810}, 49), target_for_arch("sm_90"));
+    EXPECT_EQ(std::get<Cut>(plan.recipe.rule).lag_bytes, 3 * 840 * 810 * 8); // not 2.4
+}
+
 TEST(Planner, GivesAClusterWhatIsTooLargeForABlockOnCardsThatHaveThem) {
     const auto cluster = [](const Problem& problem, const char* arch) {
         return plan_by_model(problem, target_for_arch(arch)).launches[0].kernel.cluster;
@@ -220,6 +225,24 @@ TEST(Planner, TakesAnAxisOfACosineTransformInOneRadixIfAThreadCanHoldIt) {
     ASSERT_EQ(plan.launches.size(), 1);
     for (const AxisTuning& axis : plan.launches[0].passes.at(0).tuning.axes)
         EXPECT_EQ(axis.factors.size(), 1);
+}
+
+TEST(Planner, PassesTheUsualRadicesOnlyToJoinAMirror) {
+    const Plan plan =
+        plan_by_model(shaped(Symmetry::dct2, {175, 70, 81}, 67), target_for_arch("sm_90"));
+    for (const TunedPass& tuned : plan.launches.at(0).passes)
+        for (const AxisTuning& axis : tuned.tuning.axes)
+            EXPECT_TRUE(axis.joined_mirror || std::ranges::max(axis.factors) <= 32);
+}
+
+TEST(Planner, KeepsAPlaneThatFitsABlockFromARing) {
+    const Problem problem = shaped(Symmetry::dct2, {441, 63}, 2415);
+    EXPECT_EQ(plan_by_model(problem, target_for_arch("sm_90")).work_bytes, 0);
+}
+
+TEST(Planner, PrefersARingToAWorkBufferAsLargeAsTheBatch) {
+    const Target h100 = target_for_arch("sm_90");
+    EXPECT_LT(plan_by_model(shaped(Kind::r2c, {823543}, 81), h100).work_bytes, h100.l2_bytes);
 }
 
 TEST(Planner, SplitsTheColumnsOfACosinePlaneForACluster) {
