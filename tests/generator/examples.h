@@ -69,6 +69,14 @@ inline AxisTuning joined(std::vector<int> factors) {
     return {.factors = std::move(factors), .joined_mirror = true};
 }
 
+/// In a kernel's source, past the character `from`.
+inline int64_t occurrences(const Kernel& kernel, std::string_view text, size_t from = 0) {
+    int64_t count = 0;
+    while ((from = kernel.source.find(text, from + 1)) != std::string::npos)
+        ++count;
+    return count;
+}
+
 inline const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
 
 inline std::vector<Example> fused_examples() {

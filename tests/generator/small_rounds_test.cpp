@@ -41,19 +41,12 @@ TEST(SmallRounds, AreGroupedByTheirGuards) {
                 testing::ElementsAre(testing::SizeIs(3), testing::SizeIs(2)));
 }
 
-/// How many names the last sweep of a plan gives to `what`.
-int64_t names_in_last_sweep(const Problem& problem, const Recipe& recipe, std::string_view what) {
-    const std::string source = build_plan(problem, recipe, {}).launches[0].kernel.source;
-    int64_t count = 0;
-    for (size_t at = source.rfind("// mirror of"); (at = source.find(what, at + 1)) != source.npos;)
-        ++count;
-    return count;
-}
-
 TEST(SmallRounds, OfAMirrorShareTheirDivisionsAndTheirPhase) {
     const Problem problem = shaped(r2c, {70}, 24);
     const auto names = [&](int rows, std::string_view what) {
-        return names_in_last_sweep(problem, pass({{{5, 7}}}, rows, 64, fast), what);
+        const Kernel kernel =
+            build_plan(problem, pass({{{5, 7}}}, rows, 64, fast), {}).launches[0].kernel;
+        return occurrences(kernel, what, kernel.source.rfind("// mirror of"));
     };
     EXPECT_EQ(names(24, "lookup("), 1);
     EXPECT_EQ(names(24, "const int q"), names(6, "const int q"));

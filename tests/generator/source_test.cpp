@@ -25,13 +25,6 @@ Kernel column_kernel(Tuning tuning, const Target& target = amd) {
     return build_plan(shaped(Kind::c2c, {4096}, 1), recipe, target).launches[0].kernel;
 }
 
-int64_t occurrences(const Kernel& kernel, std::string_view text) {
-    int64_t count = 0;
-    for (size_t at = 0; (at = kernel.source.find(text, at + 1)) != std::string::npos;)
-        ++count;
-    return count;
-}
-
 int64_t barriers(const Kernel& kernel) { return occurrences(kernel, "__syncthreads"); }
 
 TEST(Source, HalfLdsHalvesTheLdsForMoreBarriers) {
