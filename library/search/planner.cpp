@@ -28,12 +28,12 @@ double price_of_cluster(const Problem& problem, const Recipe& recipe) {
     return cut != nullptr && cut->split_axis >= 0 ? 1 : 1.08;
 }
 
-/// Memory has a price of its own. A whole array loses as much as the ring that could replace it.
+/// Memory has a price of its own: more than the time that a ring loses, where one could spare it.
 double price_of_work_buffer(const Problem& problem, int64_t bytes, const Target& target) {
     if (bytes == 0) return 1;
     const bool could_be_ring =
         bytes > target.l2_bytes && bytes / batch(problem) < target.l2_bytes / 4;
-    return 1.02 * (could_be_ring ? 1 + CostConstants().ring : 1);
+    return could_be_ring ? 1.07 : 1.02;
 }
 
 /// The model's time for a whole recipe, now that its buffers are known.

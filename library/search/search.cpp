@@ -60,6 +60,23 @@ Pipeline pipeline_for(const std::vector<Task>& parts, const Cut& cut, const Tuni
                        cut.lag_bytes);
 }
 
+/// A cut whose parts share a launch or a cluster, with these tunings.
+RatedRecipe together(const Cut& cut, std::span<const RatedTuning* const> partners,
+                     const Pipeline& pipeline, const CostModel& model) {
+    std::vector<LaunchedLoad> loads;
+    for (const RatedTuning* partner : partners)
+        loads.push_back(partner->launched());
+    const int fewest = std::ranges::min(loads, {}, &LaunchedLoad::resident_blocks).resident_blocks;
+    Recipe recipe{cut};
+    for (const RatedTuning* partner : partners) {
+        Tuning tuning = partner->tuning;
+        tuning.streaming = !cut.in_cluster;                  // leave L2 to the array between them
+        if (cut.in_cluster) tuning.resident_blocks = fewest; // one block runs them all
+        recipe.children.push_back({std::move(tuning)});
+    }
+    return {std::move(recipe), model.launch_us(loads, pipeline)};
+}
+
 } // namespace
 
 Search::Search(const Problem& problem, const Target& target)
@@ -78,11 +95,13 @@ std::vector<RatedRecipe> Search::tuned(const Recipe& shape, Effort effort, size_
 }
 
 /// With less, a pass waits for blocks that are still at work on its input. With more, that input
-/// leaves L2, which costs less, so whole transforms are rounded up. A convolution has two lags.
+/// leaves L2, which costs less. So whole transforms are rounded up, unless they fall only a tenth
+/// short. A convolution has two lags.
 int64_t Search::lag_bytes(const Task& task) const {
     const int64_t l2_bytes = model_.target().l2_bytes;
     if (task.filter) return l2_bytes / 10;
-    return std::max(l2_bytes / 4, round_up(l2_bytes * 9 / 40, transform_bytes(task)));
+    const int64_t wanted = l2_bytes / 4;
+    return std::max(wanted, round_up(wanted - wanted / 10, transform_bytes(task)));
 }
 
 /// The data must be too much for L2, and one transform little enough to wait there.
@@ -98,15 +117,19 @@ std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut,
     if (!parts[0].outermost && !cut.in_cluster) return {};
     // Partners have as many threads, and as many blocks in a cluster.
     std::map<std::pair<int, int64_t>, std::vector<std::vector<RatedTuning>>> by_threads;
-    for (size_t part = 0; part < parts.size(); ++part)
-        for (RatedTuning& entry : rated_tunings(parts[part], model_, effort))
+    Pipeline pipeline;
+    for (size_t part = 0; part < parts.size(); ++part) {
+        std::vector<RatedTuning> rated = rated_tunings(parts[part], model_, effort);
+        if (rated.empty()) return {};
+        if (part == 0) pipeline = pipeline_for(parts, cut, rated[0].tuning);
+        for (RatedTuning& entry : rated)
             by_threads.try_emplace({entry.tuning.threads, entry.workload->cluster}, parts.size())
                 .first->second[part]
                 .push_back(std::move(entry));
+    }
 
     const size_t each = effort == Effort::glance ? 2 : 5;
     std::vector<RatedRecipe> options;
-    std::optional<Pipeline> pipeline;
     for (auto& [launch, lists] : by_threads) {
         size_t combinations = 1;
         for (std::vector<RatedTuning>& list : lists) {
@@ -114,21 +137,10 @@ std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut,
             combinations *= list.size();
         }
         for (size_t number = 0; number < combinations; ++number) {
-            Recipe recipe{cut};
-            std::vector<LaunchedLoad> loads;
-            for (size_t weight = combinations; const std::vector<RatedTuning>& list : lists) {
-                const RatedTuning& entry = list[number / (weight /= list.size()) % list.size()];
-                loads.push_back(entry.launched());
-                Tuning tuning = entry.tuning;
-                tuning.streaming = !cut.in_cluster; // leave L2 to the array between them
-                recipe.children.push_back({std::move(tuning)});
-            }
-            if (cut.in_cluster) // one block runs them all
-                for (Recipe& child : recipe.children)
-                    std::get<Tuning>(child.rule).resident_blocks =
-                        std::ranges::min(loads, {}, &LaunchedLoad::resident_blocks).resident_blocks;
-            if (!pipeline) pipeline = pipeline_for(parts, cut, lists[0][0].tuning);
-            options.push_back({std::move(recipe), model_.launch_us(loads, *pipeline)});
+            std::vector<const RatedTuning*> partners;
+            for (size_t weight = combinations; const std::vector<RatedTuning>& list : lists)
+                partners.push_back(&list[number / (weight /= list.size()) % list.size()]);
+            options.push_back(together(cut, partners, pipeline, model_));
         }
     }
     options = fastest_first(std::move(options));

@@ -90,6 +90,7 @@ TEST(Walk, AStepAlongColumnsLoadsInTheOrderOfMemoryWhereThatSparesL2) {
     };
     EXPECT_EQ(loaded(12, 0), in_order(12));
     EXPECT_EQ(loaded(35, 4000), in_order(12));
+    EXPECT_NE(loaded(35, 0), in_order(12)); // L1 joins the halves of a whole row
 }
 
 TEST(Walk, MatchesFftwWhateverIsLeftForTheLastTileToLoad) {
