@@ -164,7 +164,8 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
 
     std::vector<Address> all{address};
     for (const Window& window : port.windows) {
-        Index index = sum(window.index);
+        // Guards keep a ragged tile from the rest, so pieces that cover an axis need none more.
+        Index index = sum(window.index).within(0, last_index(window.index, state.lengths));
         for (size_t axis = 0; axis < folded.size(); ++axis)
             if (port.fold.value().axes[axis].index == window.index) index = folded[axis];
         const std::optional<Index> turn =

@@ -17,6 +17,7 @@ public:
     Condition& require(const Condition& other);
     /// Whether each test of `other` is one of its own, or a laxer form of one.
     bool implies(const Condition& other) const;
+    bool is_same_as(const Condition& other) const { return implies(other) && other.implies(*this); }
     /// What is left to test where `known` holds.
     Condition given(const Condition& known) const;
     bool always() const { return !never_ && tests_.empty(); }

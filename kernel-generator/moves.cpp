@@ -6,7 +6,7 @@ namespace {
 bool start_a_pair(const Address& lower, const Address& upper) {
     const Index gap = upper.offset - lower.offset;
     return gap.terms().empty() && gap.constant() == 1 && lower.offset.exactly_over(2) &&
-           lower.present.always() && upper.present.always();
+           lower.present.is_same_as(upper.present);
 }
 
 } // namespace
@@ -35,7 +35,7 @@ void cross(std::vector<Move>& moves, const Port& port) {
         Move& early = moves[i];
         Move& late = moves[j];
         if (member_for(early, port).empty() != member_for(late, port).empty() ||
-            !early.at.present.always() || !late.at.present.always())
+            !early.at.present.is_same_as(late.at.present))
             continue;
         early.partner = j;
         late.partner = i;

@@ -33,6 +33,13 @@ int64_t weight_along(const Linear& weights, const Linear& index) {
     return weights[dim] / index[dim];
 }
 
+int64_t last_index(const Linear& index, const std::vector<int64_t>& lengths) {
+    int64_t last = 0;
+    for (size_t dim = 0; dim < lengths.size(); ++dim)
+        last += (lengths[dim] - 1) * index[dim];
+    return last;
+}
+
 std::optional<int> whole_dim(const Window& window) {
     if (std::ranges::count(window.index, 0) + 1 < std::ssize(window.index)) return std::nullopt;
     return first_dim(window.index);

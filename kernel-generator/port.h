@@ -87,6 +87,9 @@ int64_t stride_rank(const Port& port, int dim);
 /// What `weights` gives to one step of `index`, whose dimensions are those of one axis.
 int64_t weight_along(const Linear& weights, const Linear& index);
 
+/// The most that `index` comes to in an array of these lengths.
+int64_t last_index(const Linear& index, const std::vector<int64_t>& lengths);
+
 /// The dimension of a window whose axis has not been split.
 std::optional<int> whole_dim(const Window& window);
 

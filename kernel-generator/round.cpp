@@ -18,24 +18,28 @@ Index from_either_end(int64_t row, const Index& inward, const Index& is_far, int
     return (inward + passed + to_far_end).within(0, row - 1);
 }
 
+/// A zigzag moves an item only within its row, so slower counters can go by its plain number.
+struct Item {
+    Index number, in_row;
+};
+
 /// The item that a seat has in the round that begins at `start`.
-Index item_at(const Lane& lane, const Index& seat, int64_t start, Round& round) {
+Item item_at(const Lane& lane, const Index& seat, int64_t start, Round& round) {
     const int64_t row = lane.zigzag_row;
     // A lone row can change ends only after each row of LDS banks, which spares them conflicts.
     if (row == lane.items) {
         round.is_far = digit_of(seat, bank_row, 2);
         const Index inward = seat / (2 * bank_row) * bank_row + seat % bank_row;
         round.active.below(inward * 2 + round.is_far, row - start);
-        return from_either_end(row, inward, round.is_far, start / 2);
+        return {.in_row = from_either_end(row, inward, round.is_far, start / 2)};
     }
     const int64_t seats = std::min(lane.threads, lane.items - start);
     round.active.below(seat, seats);
-    Index item = seat.within(0, seats - 1) + start;
-    if (row == 0) return item;
-    const Index in_row = item % row;
-    round.is_far = in_row % 2;
-    return (item / row * row + from_either_end(row, in_row / 2, round.is_far))
-        .within(0, lane.items - 1);
+    const Index number = seat.within(0, seats - 1) + start;
+    if (row == 0) return {number};
+    const Index turn = number % row;
+    round.is_far = turn % 2;
+    return {number, from_either_end(row, turn / 2, round.is_far)};
 }
 
 /// Only global memory and tables can be overrun. In LDS a partial tile works on what is there.
@@ -77,7 +81,7 @@ std::vector<std::vector<Round>> grouped_by_guard(std::vector<Round> rounds) {
     for (Round& round : rounds) {
         if (round.active.never()) continue;
         const auto alike = std::ranges::find_if(groups, [&](const std::vector<Round>& group) {
-            return group[0].active.implies(round.active) && round.active.implies(group[0].active);
+            return group[0].active.is_same_as(round.active);
         });
         (alike != groups.end() ? *alike : groups.emplace_back()).push_back(std::move(round));
     }
@@ -102,10 +106,11 @@ Round Geometry::round(const Sweep& sweep, int64_t number, bool checks_edges) con
         const bool slowest = &lane == &sweep.lanes.back();
         const Index seat = slowest ? thread_ / faster_threads : thread_ % lane.threads;
         const int64_t start = number % lane.rounds() * lane.threads;
-        const Index item = item_at(lane, seat, start, round);
+        const Item item = item_at(lane, seat, start, round);
         int64_t weight = 1;
         for (const Counter& counter : lane.counters) {
-            Index value = digit_of(item, weight, counter.n);
+            Index value =
+                digit_of(weight < lane.zigzag_row ? item.in_row : item.number, weight, counter.n);
             if (counter.zigzags) {
                 first.turns[counter.dim] = tile_start_[counter.dim] + value;
                 value = from_either_end(counter.n, value / 2, value % 2);

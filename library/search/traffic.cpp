@@ -89,9 +89,7 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
     double bytes =
         static_cast<double>(points * scalar) * (port.imaginary == Imaginary::absent ? 1 : 2);
     const auto share_below = [&](const Linear& index, int64_t limit) {
-        int64_t reach = 1;
-        for (size_t dim = 0; dim < state.lengths.size(); ++dim)
-            reach += (state.lengths[dim] - 1) * index[dim];
+        const int64_t reach = last_index(index, state.lengths) + 1;
         return std::min(1.0, static_cast<double>(limit) / static_cast<double>(reach));
     };
     if (port.bound) bytes *= share_below(port.bound->index, port.bound->limit);

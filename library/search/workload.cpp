@@ -88,9 +88,8 @@ void add_window(Workload& workload, const Pass& pass) {
         for (double* bytes : {&window.bytes, &window.run, &window.wave_run, &window.wave_pitch,
                               &window.alignment, &window.element_bytes})
             *bytes /= 2;
-    const Linear& index = pass.load.function.value().index;
-    for (size_t dim = 0; dim < index.size(); ++dim)
-        workload.window_bytes += scalar * static_cast<double>((pass.lengths[dim] - 1) * index[dim]);
+    workload.window_bytes =
+        scalar * static_cast<double>(last_index(pass.load.function.value().index, pass.lengths));
 }
 
 /// Whether each block reads a part of its own, as in a long Bluestein transform, so that L1 is no

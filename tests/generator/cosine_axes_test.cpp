@@ -89,6 +89,21 @@ TEST(CosineAxes, AClusterTakesEachFirstType) {
                    in_two_passes({.first = {1}, .in_cluster = true}, {6}, {6}), cluster_device());
 }
 
+TEST(CosineAxes, RowsMoveInPairsFromBothEndsThoughNotAllOfThemExist) {
+    const Recipe in_cluster{Cut{.first = {1}, .in_cluster = true},
+                            {pass({{{5, 2}}}, 11, 32), pass({{{8, 4}}}, 4, 32)}};
+    const Problem whole = shaped(dct3, {64, 10}, 3); // the last tile has two rows of its four
+    Problem cropped = whole;
+    cropped.axes[1].written = Range{1, 6};
+    for (const auto& [problem, plan] :
+         {std::pair{whole, in_cluster}, {packed(cropped), pass({{{8, 4}}, {{5, 2}}}, 1, 32)}}) {
+        const Kernel kernel = build_plan(problem, plan, with_clusters()).launches[0].kernel;
+        EXPECT_GT(occurrences(kernel, "? cplx{"), 0);
+        EXPECT_EQ(occurrences(kernel, "narrow(out["), 0);
+        expect_correct(problem, plan, cluster_device());
+    }
+}
+
 TEST(CosineAxes, ASlowerAxisCanBeTheRealOne) {
     const Recipe recipe = columns_first(pass({{{5}}, {{3, 4}}}, 2, 32, fast));
     for (const auto& [along, across] : {std::pair{dct2, dct2}, {dst3, dct3}, {dct4, dst2}})
