@@ -7,6 +7,8 @@
 namespace solfft {
 namespace {
 
+constexpr int64_t few_columns = 3;
+
 /// The loops of a sweep, in the order of LDS.
 std::vector<Counter> counters_of(const Schedule& schedule, const Sweep& sweep) {
     std::vector<Counter> counters;
@@ -72,14 +74,18 @@ std::vector<Lane> deal_threads(const std::vector<Counter>& counters, int64_t thr
     return {across, along};
 }
 
+/// The items along a sweep's fastest dimension.
+int64_t columns_of(const std::vector<Counter>& counters) {
+    return deal_threads(counters, 1, counters.front().dim, 1).front().items;
+}
+
 /// Each thread keeps to a few columns of short rows, unless that takes more than `most_rounds`. Its
 /// rounds then differ by constants. So it picks a window's piece, finds a mirror's places in LDS
 /// and looks up a phase once for a column, and not for each element.
 std::vector<Lane> deal_columns(const std::vector<Counter>& counters, int64_t threads,
-                               int64_t most_rounds) {
-    constexpr int64_t most_columns = 3;
+                               int64_t most_rounds, int64_t most_columns = few_columns) {
     const int dim = counters.front().dim;
-    const int64_t columns = deal_threads(counters, threads, dim, 1).front().items;
+    const int64_t columns = columns_of(counters);
     for (int64_t each = ceil_div(columns, threads); each <= most_columns; ++each)
         if (auto lanes = deal_threads(counters, threads, dim, ceil_div(columns, each));
             rounds_of(lanes) <= most_rounds)
@@ -88,12 +94,13 @@ std::vector<Lane> deal_columns(const std::vector<Counter>& counters, int64_t thr
 }
 
 /// Each wavefront keeps to one row, within the same limit. One that straddled two would tear the
-/// sectors of all the rest, since a spectrum is one longer than its row.
+/// sectors of all the rest, since a spectrum is one longer than its row. A short row moves whole.
 std::vector<Lane> deal_rows(const std::vector<Counter>& counters, int64_t threads,
                             int64_t most_rounds) {
-    std::vector<Lane> best = deal_columns(counters, threads, most_rounds);
     const int dim = counters.front().dim;
-    const int64_t row = deal_threads(counters, threads, dim, 1).front().items;
+    const int64_t row = columns_of(counters);
+    std::vector<Lane> best =
+        deal_columns(counters, threads, most_rounds, row <= wave ? 1 : few_columns);
     if (counters.back().dim == dim || row <= wave) return best;
     for (int64_t along = wave; along <= threads; along += wave)
         if (auto lanes = deal_threads(counters, threads, dim, along);
@@ -142,8 +149,7 @@ int64_t threads_along(const Pass& pass, int dim) {
 int64_t most_rounds(const Schedule& schedule, const Sweep& sweep,
                     const std::vector<Counter>& counters) {
     const int64_t fewest = rounds_of(deal_threads(counters, schedule.threads));
-    const bool sends = schedule.ends_in_lds && &sweep == &schedule.sweeps.back();
-    return fewest + fewest / (sends ? 8 : 3);
+    return fewest + fewest / (schedule.sends(sweep) ? 8 : 3);
 }
 
 /// The lanes for a sweep's counters in this order. A plain copy keeps every thread busy: its

@@ -82,7 +82,7 @@ public:
             prefetch_.write(sweep);
             const int64_t points =
                 points_in_flight(registers, point_bytes, loads(sweep) && tuned_.pass.load.function);
-            if (sends(sweep)) return write_and_send(sweep, points);
+            if (schedule_.sends(sweep)) return write_and_send(sweep, points);
             // Guards keep rounds from overlapping, so many small ones go without where they can.
             const Condition is_inner = geometry_.is_within_array();
             if (is_inner.always() || is_inner.never() || !sweep.held.empty() ||
@@ -132,7 +132,6 @@ private:
     bool is_first(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.front(); }
     bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
     bool loads(const Sweep& sweep) const { return is_first(sweep) && !schedule_.starts_in_lds; }
-    bool sends(const Sweep& sweep) const { return is_last(sweep) && receiver_ != nullptr; }
 
     /// The other blocks write over this one's tile, so it must be in registers before they begin.
     void write_and_send(const Sweep& sweep, int64_t points) {
@@ -263,7 +262,7 @@ private:
     }
 
     void write(const Sweep& sweep, const Round& round, std::string_view part) {
-        if (sends(sweep))
+        if (schedule_.sends(sweep))
             return ClusterWriter(tuned_.pass, geometry_, *receiver_, code_).send(sweep, round);
         if (is_last(sweep)) return stores_.store(sweep, round);
         for (const Element& element : round.elements) {

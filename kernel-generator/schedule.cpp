@@ -281,7 +281,7 @@ Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
     Schedule schedule{.threads = tuning.threads,
                       .exchanges_parts = tuning.half_lds,
                       .starts_in_lds = pass.load.in_cluster,
-                      .ends_in_lds = pass.store.in_cluster};
+                      .sends_tile = pass.store.in_cluster};
     SweepCutter cutter(schedule, tuning, {pass.lengths, shape_tile(pass, tuning.tile, schedule)});
     for (const Stage& stage : pass.stages)
         cutter.add(stage);

@@ -110,11 +110,12 @@ struct Schedule {
     int64_t threads = 0;
     bool exchanges_parts = false; ///< Tuning::half_lds: between sweeps the tile is in registers
     bool starts_in_lds = false;   ///< where the pass before it in a cluster has put the tile
-    bool ends_in_lds = false;     ///< of the blocks that run the next pass in a cluster
+    bool sends_tile = false;      ///< to the blocks that run the next pass in a cluster
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;
-    /// How often a sweep reads or writes each element in LDS, and how often all of them do.
+    bool sends(const Sweep& sweep) const { return sends_tile && &sweep == &sweeps.back(); }
+    /// How often a sweep reads or writes each element in its own LDS, and how often all of them do.
     int lds_accesses(const Sweep& sweep) const;
     int64_t lds_accesses() const { return 2 * (std::ssize(sweeps) - 1) + (starts_in_lds ? 1 : 0); }
     /// The values of a digit that a thread holds.

@@ -275,7 +275,8 @@ TEST(Source, EachWavefrontStoresACosineTransformWithinOneRow) {
     };
     EXPECT_EQ(threads_along(1536, {24, 32}, 4), 32); // 385 items in 13 rounds, where 128 take 16
     EXPECT_EQ(threads_along(640, {20, 16}, 6), 64);
-    EXPECT_EQ(threads_along(64, {4, 8}, 14), 17); // a row shorter than a wavefront
+    EXPECT_EQ(threads_along(64, {4, 8}, 14), 17);   // a row shorter than a wavefront
+    EXPECT_EQ(threads_along(104, {4, 13}, 9), 128); // which is not cut up to save a round
 }
 
 TEST(Source, TheRoundsOfARealStepShareTheLookupsOfItsTwiddle) {
