@@ -47,8 +47,8 @@ void share_cluster(const Task& task, std::span<Link> links, size_t parts) {
         require(count_stages<Transform>(pass) > 0 && count_stages<Permute>(pass) == 0,
                 "each pass of a cluster must transform, and not by Rader's algorithm");
         for (const Port* port : {&pass.load, &pass.store})
-            require(!port->in_cluster || (port->windows.empty() && !is_real_array(*port)),
-                    "the array in a cluster must be complex, and have no range");
+            require(!port->in_cluster || !is_real_array(*port),
+                    "the array in a cluster must be complex");
     }
     links.back().safe_in_place = keeps_groups_apart(task, links);
 }

@@ -129,12 +129,13 @@ void check_cut(const Task& task, const Cut& cut) {
 }
 
 /// The windows that an end hands over to the array between the parts, because its own part does not
-/// transform these axes. That part then never sees their zeros or their unwanted elements.
+/// transform these axes. That part then never sees their zeros or their unwanted elements. The
+/// array in a cluster is whole, so there the part keeps its windows and its sweeps skip those rows.
 class Handover {
 public:
-    Handover(End& end, const std::vector<int>& axes) {
+    Handover(End& end, const std::vector<int>& axes, const Cut& cut) {
         for (const int axis : axes)
-            if (is_indifferent(end, axis))
+            if (!cut.in_cluster && is_indifferent(end, axis))
                 if (std::optional<Window> window = take_window(end.port, axis))
                     windows_.push_back(std::move(*window));
     }
@@ -190,8 +191,8 @@ std::vector<Task> cut_transform(const Task& task, const Cut& cut, const Shares& 
     Task first = task;
     Task second = task;
     if (task.is_halved()) make_complex(task.kind == Kind::r2c ? second : first, task);
-    const Handover zeros(first.in, shares.whole_in_second);
-    const Handover unwanted(second.out, cut.first);
+    const Handover zeros(first.in, shares.whole_in_second, cut);
+    const Handover unwanted(second.out, cut.first, cut);
     const End between =
         array_between(task, cut, zeros.shortened(unwanted.shortened(task.complex_lengths())));
 
@@ -218,8 +219,8 @@ std::vector<Task> cut_convolution(const Task& task, const Cut& cut, const Shares
     middle.axes = shares.second;
     if (task.is_halved()) make_complex(middle, task);
 
-    const Handover zeros(first.in, shares.whole_in_second);
-    const Handover unwanted(third.out, shares.whole_in_second);
+    const Handover zeros(first.in, shares.whole_in_second, cut);
+    const Handover unwanted(third.out, shares.whole_in_second, cut);
     std::vector<int64_t> lengths = zeros.shortened(middle.lengths);
     std::ranges::transform(lengths, unwanted.shortened(middle.lengths), lengths.begin(),
                            std::ranges::max);

@@ -41,15 +41,12 @@ bool gains_from_cluster(const Task& task, const Target& target) {
 /// The fewest radix steps that the parts need. None if a cluster cannot run them.
 std::optional<int64_t> steps_in_cluster(const Task& task, const Cut& cut) {
     int64_t steps = 0;
-    for (const Task& part : apply_rule(task, cut)) {
-        for (const Port* port : {&part.in.port, &part.out.port})
-            if (port->in_cluster && !port->windows.empty()) return std::nullopt;
+    for (const Task& part : apply_rule(task, cut))
         for (size_t position = 0; position < part.axes.size(); ++position) {
             const int64_t n = transformed_length(part, position);
             if (n == 1) return std::nullopt;
             steps += std::ssize(balanced_factors(n, largest_usual_radix(part)));
         }
-    }
     return steps;
 }
 

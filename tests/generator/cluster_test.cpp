@@ -77,9 +77,6 @@ TEST(Cluster, ARecipeThatCannotRunSaysWhy) {
     EXPECT_THAT(
         refusal(problem, in_cluster(quarter, {.axes = {{{4, 3}}}, .tile = 4, .threads = 32})),
         HasSubstr("not by Rader's"));
-    EXPECT_THAT(refusal(ranged(shaped(Kind::c2c, {13, 13}), {0, 9}, {}),
-                        {Cut{.first = {0}, .in_cluster = true}, {{quarter}, {quarter}}}),
-                HasSubstr("have no range"));
 }
 
 } // namespace
