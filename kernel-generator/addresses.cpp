@@ -39,29 +39,35 @@ std::optional<Index> turn_along(const Window& window, const Element& element,
     const int64_t parts = window.holds_parts ? 2 : 1;
     for (const auto& [dim, turn] : element.turns)
         if (whole_dim(window) == dim && is_interleaved(window) &&
-            window.count == parts * state.lengths[dim] && std::ssize(window.pieces) == 2 * parts)
+            window.count == parts * state.lengths[dim] &&
+            (std::ssize(window.pieces) == 2 * parts || has_opposed_parts(window)))
             return turn;
     return std::nullopt;
 }
 
-/// A zigzag undoes such a window, so that an element's place is its turn, and no piece has to be
-/// picked. A pair from the far end lies there in reverse. In a DST, odd places have a sign.
+/// A zigzag undoes such a window, so that an element's place follows from its turn, and no piece
+/// has to be picked. An element from the far end has its parts in each other's place.
 std::vector<Address> changes_by_turn(const Window& window, const Port& port, const Index& index,
                                      const Index& turn, Code& code) {
-    const double sign = window.pieces[1].factor;
     const auto is_far = [&] { return code.text(turn % 2); };
-    std::vector<Address> changes(window.holds_parts ? 2 : 1);
-    for (int64_t part = 0; part < std::ssize(changes); ++part)
-        displace(changes[part], port, window.index, turn * std::ssize(changes) + part - index);
-    if (sign != 1)
-        changes.back().weight = window.holds_parts
-                                    ? fmt::format(" * real({})", sign)
-                                    : fmt::format(" * real({} ? {} : 1)", is_far(), sign);
-    if (!window.holds_parts) return changes;
-    changes[0].part = Part::real;
-    changes[1].part = Part::imaginary;
-    changes[0].is_swapped = changes[1].is_swapped = is_far();
-    return changes;
+    const auto change = [&](Part part, const Index& place, double if_near, double if_far) {
+        Address address{.part = part};
+        displace(address, port, window.index, place - index);
+        if (part != Part::both) address.is_swapped = is_far();
+        if (if_near != if_far)
+            address.weight = fmt::format(" * real({} ? {} : {})", is_far(), if_far, if_near);
+        else if (if_near != 1)
+            address.weight = fmt::format(" * real({})", if_near);
+        return address;
+    };
+    const double sign = window.pieces[1].factor;
+    if (!window.holds_parts) return {change(Part::both, turn, 1, sign)};
+    if (!has_opposed_parts(window))
+        return {change(Part::real, turn * 2, 1, 1),
+                change(Part::imaginary, turn * 2 + 1, sign, sign)};
+    std::array places{turn, Index(window.count - 1) - turn};
+    if (window.pieces[0].slope < 0) std::swap(places[0], places[1]);
+    return {change(Part::real, places[0], 1, sign), change(Part::imaginary, places[1], sign, 1)};
 }
 
 Address changed(Address address, const Address& change) {

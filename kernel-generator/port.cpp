@@ -59,6 +59,11 @@ bool is_interleaved(const Port& port) {
     return std::ranges::any_of(port.windows, [](const Window& w) { return is_interleaved(w); });
 }
 
+bool has_opposed_parts(const Window& window) {
+    return is_interleaved(window) && window.pieces.size() == 2 &&
+           window.pieces[0].part == Part::real && window.pieces[1].part == Part::imaginary;
+}
+
 bool has_adjacent_parts(const Port& port) {
     return port.imaginary == Imaginary::offset && port.imaginary_offset == 1;
 }

@@ -103,6 +103,10 @@ bool has_adjacent_parts(const Port& port);
 bool is_interleaved(const Window& window);
 bool is_interleaved(const Port& port);
 
+/// Whether the way there has all the real parts and the way back the others, or the reverse, as in
+/// type IV. No two neighbours then belong to one element.
+bool has_opposed_parts(const Window& window);
+
 /// Whether real and imaginary parts are side by side, and stay so aligned all through the array.
 bool holds_pairs(const Port& port, const std::vector<int64_t>& lengths);
 

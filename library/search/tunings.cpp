@@ -222,12 +222,16 @@ void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& mo
         return traffic.wave_run < 64 && traffic.run >= 2 * traffic.wave_run;
     };
     if (tuning.axes.empty() || !tuning.direct_load || !tuning.direct_store) return;
-    // A DCT's own order is served well enough without, unless each thread has a whole row.
-    const bool has_whole_rows = tuning.axes[position_of_rows(task).value_or(0)].factors.size() == 1;
+    // A DCT's own order is served well enough without, unless each thread has a whole row or moves
+    // the parts of an element apart.
+    const bool stages_any_order =
+        tuning.axes[position_of_rows(task).value_or(0)].factors.size() == 1 ||
+        (position_of_rows(task) == 0U &&
+         std::ranges::any_of(pass.store.windows, has_opposed_parts));
     const bool may_stage_load =
-        !workload->receives && scatters(workload->load) && (!gathers(task) || has_whole_rows);
+        !workload->receives && scatters(workload->load) && (!gathers(task) || stages_any_order);
     const bool may_stage_store = workload->store.bytes > 0 && scatters(workload->store) &&
-                                 (!is_interleaved(pass.store) || has_whole_rows);
+                                 (!is_interleaved(pass.store) || stages_any_order);
     for (const auto& [stages_load, stages_store] :
          {std::pair{true, false}, {false, true}, {true, true}})
         if ((!stages_load || may_stage_load) && (!stages_store || may_stage_store)) {

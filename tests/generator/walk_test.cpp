@@ -61,6 +61,14 @@ TEST(Walk, AStagedRowMovesInTheOrderOfMemory) {
     EXPECT_EQ(first_places(shaped(dst2, {15}, 9), reals, Side::input, 30), in_order(30));
 }
 
+TEST(Walk, TypeFourMovesOnePartFromTheStartAndTheOtherFromTheEnd) {
+    const Recipe recipe = pass({{{4, 4}}}, 4, 32, staged);
+    EXPECT_THAT(first_places(shaped(dct4, {32}, 9), recipe, Side::output, 4),
+                testing::ElementsAre(0, 31, 1, 30, 2, 29, 3, 28));
+    EXPECT_THAT(first_places(shaped(dst4, {32}, 9), recipe, Side::output, 4),
+                testing::ElementsAre(31, 0, 30, 1, 29, 2, 28, 3));
+}
+
 TEST(Walk, GoesOnAcrossShortRows) {
     EXPECT_EQ(first_places(shaped(dct3, {6, 15}, 3), pass({{{3}}, {{3, 5}}}, 1, 64, staged),
                            Side::output, 45),
@@ -105,7 +113,7 @@ TEST(Walk, MatchesFftwWhateverIsLeftForTheLastTileToLoad) {
 }
 
 TEST(Walk, StagedRowsOfEveryInterleavedTypeMatchFftw) {
-    for (const Symmetry symmetry : {dct2, dst2, dct3, dst3, dst4}) {
+    for (const Symmetry symmetry : {dct2, dst2, dct3, dst3, dct4, dst4}) {
         expect_correct(shaped(symmetry, {14}, 9), pass({{{7}}}, 4, 32, staged));
         expect_correct(shaped(symmetry, {15}, 9), pass({{{3, 5}}}, 4, 32, staged));
         expect_correct(shaped(symmetry, {8, 15}, 3), pass({{{4}}, {{3, 5}}}, 2, 32, staged),

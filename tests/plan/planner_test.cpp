@@ -235,6 +235,20 @@ TEST(Planner, PassesTheUsualRadicesOnlyToJoinAMirror) {
             EXPECT_TRUE(axis.joined_mirror || std::ranges::max(axis.factors) <= 32);
 }
 
+TEST(Planner, StagesShortRowsWhosePartsMoveApart) {
+    const auto stages = [](Symmetry symmetry) {
+        const Plan plan = plan_by_model(shaped(symmetry, {98}, 1 << 19), target_for_arch("sm_90"));
+        return !std::get<Tuning>(plan.recipe.rule).direct_store;
+    };
+    EXPECT_TRUE(stages(Symmetry::dct4));
+    EXPECT_FALSE(stages(Symmetry::dct3)); // its pairs are whole
+}
+
+TEST(Planner, GivesAPaddedPlaneTheClusterThatAWholeOneHas) {
+    const Problem problem = ranged(shaped(Kind::c2c, {192, 192}, 900), {0, 170}, {});
+    EXPECT_GT(plan_by_model(problem, target_for_arch("sm_90")).launches[0].kernel.cluster, 1);
+}
+
 TEST(Planner, KeepsAPlaneThatFitsABlockFromARing) {
     const Problem problem = shaped(Symmetry::dct2, {441, 63}, 2415);
     EXPECT_EQ(plan_by_model(problem, target_for_arch("sm_90")).work_bytes, 0);
