@@ -52,6 +52,15 @@ std::string real_part_if(bool is_real, const std::string& value) {
     return is_real ? fmt::format("real_part({})", value) : value;
 }
 
+/// Whether it stages a range at both ends, which then have the same indices and guards.
+bool stages_two_ranges(const Pass& pass, const Schedule& schedule) {
+    const auto stages_range = [](const Port& port, const Sweep& sweep) {
+        return sweep.points == 1 && !port.windows.empty() && !is_interleaved(port);
+    };
+    return schedule.sweeps.size() > 1 && stages_range(pass.load, schedule.sweeps.front()) &&
+           stages_range(pass.store, schedule.sweeps.back());
+}
+
 /// Gives each element a place in the array x, and returns their number.
 int name_registers(std::span<Round> rounds) {
     int count = 0;
@@ -68,8 +77,7 @@ public:
                const Target& target, Duties duties, Code& code, Unit& unit)
         : tuned_(tuned), tuning_(tuned.tuning), schedule_(schedule), layout_(layout),
           holds_input_(duties.frees_input), receiver_(duties.receiver), code_(code), unit_(unit),
-          geometry_(schedule, Index::named("block", schedule.blocks() - 1),
-                    Index::named("thread", tuning_.threads - 1)),
+          geometry_(geometry_for("thread")),
           access_(tuned.pass, tuning_, schedule, geometry_, code, unit),
           loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
           prefetch_(tuned, schedule, target, code, unit),
@@ -83,16 +91,17 @@ public:
             const int64_t points =
                 points_in_flight(registers, point_bytes, loads(sweep) && tuned_.pass.load.function);
             if (schedule_.sends(sweep)) return write_and_send(sweep, points);
+            const Geometry geometry = is_last(sweep) ? last_geometry() : geometry_;
             // Guards keep rounds from overlapping, so many small ones go without where they can.
-            const Condition is_inner = geometry_.is_within_array();
+            const Condition is_inner = geometry.is_within_array();
             if (is_inner.always() || is_inner.never() || !sweep.held.empty() ||
                 sweep.rounds() < 4 || !(is_first(sweep) || is_last(sweep))) {
-                write_sweep(sweep, geometry_.rounds(sweep), points);
+                write_sweep(sweep, geometry.rounds(sweep), points);
                 continue;
             }
             code_.when(is_inner,
-                       [&] { write_sweep(sweep, geometry_.rounds(sweep, false), points); });
-            code_.block("else", [&] { write_sweep(sweep, geometry_.rounds(sweep), points); });
+                       [&] { write_sweep(sweep, geometry.rounds(sweep, false), points); });
+            code_.block("else", [&] { write_sweep(sweep, geometry.rounds(sweep), points); });
         }
         if (holds_input_) barrier();
     }
@@ -132,6 +141,19 @@ private:
     bool is_first(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.front(); }
     bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
     bool loads(const Sweep& sweep) const { return is_first(sweep) && !schedule_.starts_in_lds; }
+
+    Geometry geometry_for(const std::string& thread) const {
+        return {schedule_, Index::named("block", schedule_.blocks() - 1),
+                Index::named(thread, tuning_.threads - 1)};
+    }
+
+    /// NVIDIA's compiler would keep the first sweep's indices for the last, and spill them, if it
+    /// could tell that the thread is the same.
+    Geometry last_geometry() {
+        if (!stages_two_ranges(tuned_.pass, schedule_)) return geometry_;
+        unit_.need(Helper::opaque_thread);
+        return geometry_for(code_.let("int", "thread", "thread_anew()"));
+    }
 
     /// The other blocks write over this one's tile, so it must be in registers before they begin.
     void write_and_send(const Sweep& sweep, int64_t points) {

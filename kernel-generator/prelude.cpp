@@ -160,6 +160,12 @@ DEVICE bool always() { return threadIdx.x < blockDim.x; }
     Spelling{Helper::opaque_truth, {}, R"(
 DEVICE bool always() { return true; }
 )"},
+    Spelling{Helper::opaque_thread, Dialect::nvidia, R"(
+DEVICE int thread_anew() { return threadIdx.x + threadIdx.y; }
+)"},
+    Spelling{Helper::opaque_thread, {}, R"(
+DEVICE int thread_anew() { return threadIdx.x; }
+)"},
     Spelling{Helper::lookup, Dialect::nvidia, R"(
 DEVICE int lookup(const int* p) { return __ldg(p); }
 DEVICE cplx lookup(const cplx* p) {

@@ -21,6 +21,7 @@ enum class Helper {
     prefetch,
     aligned_pointers,
     opaque_truth,
+    opaque_thread,
     swapping,
     lookup,
     lds,

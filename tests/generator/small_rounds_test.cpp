@@ -63,6 +63,21 @@ TEST(SmallRounds, OfASenderAreFewSinceItHoldsThemAll) {
     EXPECT_GT(rounds(false), 15);
 }
 
+TEST(SmallRounds, ThatStageTwoRangesKeepNoIndicesFromTheFirstForTheLast) {
+    const Problem whole = shaped(complex_convolution, {25, 8}, 40);
+    const Problem linear = ranged(whole, {0, 7}, {1, 7});
+    const Recipe recipe =
+        pass({{{25}}, {{8}}}, 12, 96, {.direct_load = false, .direct_store = false});
+    const auto divisions_of_thread = [&](const Problem& problem) {
+        const Kernel kernel = build_plan(problem, recipe, {}).launches[0].kernel;
+        const size_t last_sweep = kernel.source.rfind("// copy");
+        return occurrences(kernel, "unsigned(thread ", last_sweep);
+    };
+    EXPECT_EQ(divisions_of_thread(linear), 0);
+    EXPECT_GT(divisions_of_thread(whole), 0);
+    expect_correct(linear, recipe);
+}
+
 TEST(SmallRounds, MatchFftwWhateverIsLeftOfRowsAndTiles) {
     for (const int threads : {32, 64})
         for (const int tile : {1, 7}) {
