@@ -13,6 +13,15 @@ namespace {
 constexpr int64_t max_linear_length = int64_t{1} << 50;
 constexpr int64_t spectrum_alignment = 256;
 
+/// How far to move both ranges of a real axis, within its padding, so that the output starts a
+/// sector or at least a pair. A load that is out of step costs far less than such a store.
+int64_t aligning_shift(Range written, int64_t n) {
+    for (const int64_t reals : {8, 2})
+        if (const int64_t first = round_up(written.first, reals); first + written.count <= n)
+            return first - written.first;
+    return 0;
+}
+
 /// The shortest fast period in which no wanted output wraps round onto an input.
 void pad_axis(Dim& axis, Mode mode, bool correlates, bool halved) {
     const int64_t n = axis.n;
@@ -23,8 +32,9 @@ void pad_axis(Dim& axis, Mode mode, bool correlates, bool halved) {
     const int64_t least = std::max(n + m - 1 - wanted.first, m);
     axis.n = next_fast_length(least, halved && least > 1);
     // A correlation's first output has a negative lag, so there the input moves instead.
-    axis.read = {correlates ? m - 1 - wanted.first : 0, n};
-    axis.written = {correlates ? 0 : wanted.first, wanted.count};
+    const int64_t shift = halved ? aligning_shift(wanted, axis.n) : 0;
+    axis.read = {correlates ? m - 1 - wanted.first : shift, n};
+    axis.written = {correlates ? 0 : wanted.first + shift, wanted.count};
 }
 
 } // namespace

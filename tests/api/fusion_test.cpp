@@ -2,6 +2,7 @@
 // each kind are in property_test.cpp.
 
 #include "c_plan.h"
+#include "runtime/convolution.h"
 
 #include <fmt/format.h>
 
@@ -100,6 +101,18 @@ TEST(Fusion, LinearModesGiveTheSumsThemselves) {
         run(plan, {.input = signal.get(), .output = output.get(), .filter = filter.get()});
         EXPECT_THAT(output.values(), Pointwise(FloatNear(5e-4), expected)) << mode << correlates;
     }
+}
+
+TEST(Fusion, ALinearConvolutionStartsItsOutputOnASectorOrAPairIfItsPaddingHasRoom) {
+    const auto firsts = [](int64_t n, int64_t taps, Mode mode) {
+        const Dim axis =
+            with_mode({.axes = {{.n = n, .taps = taps}}, .kind = Kind::real_convolution}, mode)
+                .axes[0];
+        return std::pair<int, int>(axis.read.first, axis.written.first);
+    };
+    EXPECT_EQ(firsts(1010, 7, Mode::same), std::pair(5, 8)); // padded to 1024
+    EXPECT_EQ(firsts(1020, 7, Mode::same), std::pair(1, 4));
+    EXPECT_EQ(firsts(1024, 8, Mode::valid), std::pair(0, 7));
 }
 
 TEST(Fusion, ALinearConvolutionNamesTheLengthsOfItsSpectrum) {
