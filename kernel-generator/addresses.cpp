@@ -72,9 +72,7 @@ std::vector<Address> changes_by_turn(const Window& window, const Port& port, con
 
 Address changed(Address address, const Address& change) {
     address.present.require(change.present);
-    address.offset = address.offset + change.offset;
-    for (size_t i = 0; i < address.for_function.size(); ++i)
-        address.for_function.at(i) = address.for_function.at(i) + change.for_function.at(i);
+    for_each_index(address, change, [](Index& own, const Index& step) { own = own + step; });
     if (change.part != Part::both) address.part = change.part;
     address.is_swapped += change.is_swapped;
     address.weight += change.weight;
@@ -98,15 +96,10 @@ std::vector<Address> merged(const std::vector<Address>& addresses, Code& code) {
             continue;
         }
         const std::string here = code.let("bool", "here", code.text(address.present));
-        const auto choose = [&](const Index& mine, Index& theirs) {
-            const Index gap = mine - theirs;
-            if (gap.terms().empty() && gap.constant() == 0) return;
-            // Elements with the same gap then share their choice, and differ by a constant.
-            theirs = theirs + shift_if(here, gap, code);
-        };
-        choose(address.offset, other->offset);
-        for (size_t i = 0; i < address.for_function.size(); ++i)
-            choose(address.for_function.at(i), other->for_function.at(i));
+        // Elements with the same gap then share their choice, and differ by a constant.
+        for_each_index(*other, address, [&](Index& theirs, const Index& mine) {
+            theirs = theirs + shift_if(here, mine - theirs, code);
+        });
         if (address.weight != other->weight)
             other->weight = fmt::format(" * ({} ? 1{} : 1{})", here, address.weight, other->weight);
         const Condition there = std::exchange(other->present, {});
@@ -118,6 +111,13 @@ std::vector<Address> merged(const std::vector<Address>& addresses, Code& code) {
 }
 
 } // namespace
+
+void for_each_index(Address& address, const Address& other,
+                    const std::function<void(Index&, const Index&)>& change) {
+    change(address.offset, other.offset);
+    for (size_t i = 0; i < address.for_function.size(); ++i)
+        change(address.for_function.at(i), other.for_function.at(i));
+}
 
 std::vector<Index> AddressFinder::fold(const Port& port, const Element& element,
                                        const TileState& state, Address& address) {
@@ -187,6 +187,7 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
 }
 
 Index shift_if(const std::string& test, const Index& gap, Code& code) {
+    if (gap.terms().empty() && gap.constant() == 0) return {};
     // An even gap is kept visibly so, or the elements that it shifts would not be moved in pairs.
     const std::optional<Index> half = gap.exactly_over(2);
     const Index steps = half.value_or(gap);

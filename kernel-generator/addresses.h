@@ -17,6 +17,10 @@ struct Address {
     std::array<Index, 3> for_function; ///< Function's offset, index and batch
 };
 
+/// Calls `change` with the offset and each index of an address, and with the same of another.
+void for_each_index(Address& address, const Address& other,
+                    const std::function<void(Index&, const Index&)>& change);
+
 /// Works out the addresses of a tile's elements.
 class AddressFinder {
 public:

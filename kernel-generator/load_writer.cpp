@@ -6,17 +6,17 @@ std::string LoadWriter::register_of(const Move& move) const {
     return move.element->value + std::string(member_for(move, pass_.load));
 }
 
-void LoadWriter::load(const Move& move, const Index& offset, Method method) {
+void LoadWriter::load(const Move& move, const Address& from, Method method) {
     const Port& port = pass_.load;
     const bool is_whole = member_for(move, port).empty();
     std::string loaded;
     if (port.function)
         loaded = fmt::format("user::read<{0}>({1}(in), {2}, {1}(b.load_user))",
-                             is_whole ? "cplx" : "real", method, element_argument(move.at, code_));
+                             is_whole ? "cplx" : "real", method, element_argument(from, code_));
     else if (is_whole)
-        loaded = load_call(port, offset, method);
+        loaded = load_call(port, from.offset, method);
     else
-        loaded = fmt::format("widen(in[{}])", code_.text(offset));
+        loaded = fmt::format("widen(in[{}])", code_.text(from.offset));
     code_.line("{}{} = {};", code_.prefix(move.at.present), register_of(move), loaded);
 }
 
@@ -34,7 +34,7 @@ void LoadWriter::load(const Sweep& sweep, Round& round, Way way) {
         if (element.is_zero || !move->at.present.always() || !member_for(*move, port).empty())
             code_.line("{} = {{}};", element.value);
         for (; move != moves.end() && move->element == &element; ++move)
-            load(*move, offset_of(*move, moves, round, code_), way.method);
+            load(*move, address_of(*move, moves, round, code_), way.method);
     }
 }
 

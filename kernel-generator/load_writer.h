@@ -33,7 +33,7 @@ private:
     void load_each(const Sweep& sweep, std::span<Round> rounds, Way way);
     void load_jointly(const Sweep& sweep, std::span<Round> rounds, Way way, bool is_ragged);
     void load(const Sweep& sweep, Round& round, Way way);
-    void load(const Move& move, const Index& offset, Method method);
+    void load(const Move& move, const Address& from, Method method);
     void settle(const Sweep& sweep, const Round& round, bool in_pairs);
     void settle(const Move& move);
     std::string load_call(const Port& port, const Index& offset, Method method);

@@ -29,6 +29,16 @@ void add_moves(std::vector<Move>& moves, const Element& element, const std::vect
         moves.push_back({&element, part});
 }
 
+std::optional<Index> common_parity(const std::vector<Move>& moves, const Port& port) {
+    std::optional<Index> first;
+    for (const Move& move : moves) {
+        if (!member_for(move, port).empty()) continue;
+        if (!first) first = move.at.offset;
+        if (!(move.at.offset - *first).exactly_over(2)) return std::nullopt;
+    }
+    return first;
+}
+
 void cross(std::vector<Move>& moves, const Port& port) {
     for (size_t i = 0; i < moves.size() / 2; ++i) {
         const size_t j = moves.size() - 1 - i;
@@ -42,13 +52,18 @@ void cross(std::vector<Move>& moves, const Port& port) {
     }
 }
 
-Index offset_of(const Move& move, const std::vector<Move>& moves, const Round& round, Code& code) {
-    if (!move.partner) return move.at.offset;
+Address address_of(const Move& move, const std::vector<Move>& moves, const Round& round,
+                   Code& code) {
+    Address at = move.at;
+    if (!move.partner) return at;
     // Early and late moves share one shift, and so one register.
     const Move& partner = moves[*move.partner];
     const int64_t sign = &partner > &move ? 1 : -1;
-    const Index gap = (partner.at.offset - move.at.offset) * sign;
-    return move.at.offset + shift_if(code.text(round.is_far), gap, code) * sign;
+    const std::string is_far = code.text(round.is_far);
+    for_each_index(at, partner.at, [&](Index& own, const Index& theirs) {
+        own = own + shift_if(is_far, (theirs - own) * sign, code) * sign;
+    });
+    return at;
 }
 
 } // namespace solfft

@@ -26,10 +26,14 @@ std::string_view member_for(const Move& move, const Port& port);
 void add_moves(std::vector<Move>& moves, const Element& element, const std::vector<Address>& parts,
                bool in_pairs);
 
+/// The offset of the first whole element, if all those lie an even number of scalars from it.
+std::optional<Index> common_parity(const std::vector<Move>& moves, const Port& port);
+
 /// Gives partners to the moves of a round in a zigzag.
 void cross(std::vector<Move>& moves, const Port& port);
 
 /// Where a thread makes one of a round's moves.
-Index offset_of(const Move& move, const std::vector<Move>& moves, const Round& round, Code& code);
+Address address_of(const Move& move, const std::vector<Move>& moves, const Round& round,
+                   Code& code);
 
 } // namespace solfft

@@ -15,7 +15,7 @@ public:
 
 private:
     std::string value_of(const Move& move) const;
-    void write(const Move& move, const Index& offset, const std::string& value, Method method);
+    void write(const Move& move, const Address& to, const std::string& value, Method method);
 
     const Pass& pass_;
     GlobalAccess& access_;

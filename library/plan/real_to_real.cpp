@@ -129,9 +129,10 @@ std::span<const int> further_axes(const Task& task) {
 }
 
 bool may_flank(const Task& task, std::span<const int> axes) {
+    const auto type = [&](int axis) { return type_of(task.symmetries[axis]); };
     return std::ranges::none_of(axes, [&](int axis) {
-        const int type = type_of(task.symmetries[axis]);
-        return type == 1 || (type == 3 && task.in.port.function);
+        return type(axis) == 1 ||
+               (type(axis) == 3 && task.in.port.function && type(task.axes[0]) != 3);
     });
 }
 

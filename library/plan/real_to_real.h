@@ -21,7 +21,7 @@ Task as_dft_if_lone(const Task& task);
 
 /// Whether one pass may take all the axes of an r2r task. Past the first, type I would double the
 /// work of all the others, which costs more than a trip through memory; and type III would call a
-/// load function more often than we promise.
+/// load function more often than we promise for a first axis of another type.
 bool may_share_a_pass(const Task& task);
 
 /// The stages before and after the DFT along a flanked axis.

@@ -140,8 +140,9 @@ Pass single_pass(const Task& task, const std::vector<AxisTuning>& axes) {
                     axes.size(), task.axes.size());
     if (task.kind == Kind::r2r) {
         if (may_share_a_pass(task)) return single_pass(as_dft(task), axes);
-        throw Error(Status::unsupported, "a kernel takes a DCT or DST of type I only on its first "
-                                         "axis, and with a load function also one of type III");
+        throw Error(Status::unsupported,
+                    "a kernel takes a DCT or DST of type I only on its first axis; with a load "
+                    "function, it takes type III on another only if the first has that too");
     }
     Pass pass{task.complex_lengths(), task.in.port, task.out.port, task.in.stages, task.outermost};
     append_axes(pass, task, axes, task.sign);

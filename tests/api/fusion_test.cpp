@@ -214,7 +214,8 @@ TEST(Fusion, FunctionsAreCalledAsOftenAsDocumented) {
                                               {dense(of_kind(Kind::c2r), {100000}), 2},
                                               {symmetric(Symmetry::dst1, {31}), 2},
                                               {symmetric(Symmetry::dct3, {32}), 4},
-                                              {symmetric(Symmetry::dct3, {8, 6}), 4}}) {
+                                              {symmetric(Symmetry::dct3, {8, 6}), 4},
+                                              {symmetric(Symmetry::dst3, {12, 40, 10}), 4}}) {
         const auto [loads, stores] = calls(problem);
         EXPECT_THAT(loads, Each(testing::AllOf(testing::Ge(1), testing::Le(most_loads))))
             << spell(problem);

@@ -47,9 +47,16 @@ TEST(CosineAxes, RunOnTheCpu) {
 
 TEST(CosineAxes, APassThatCannotTakeThemSaysWhy) {
     expect_refusal(plane(dct2, dct1, 6), one_pass(dct2, {2, 5}), "only on its first axis");
-    Problem loaded = plane(dct2, dct3, 10);
-    loaded.load_function = with_functions(loaded).load_function;
-    expect_refusal(loaded, one_pass(dct2, {2, 5}), "only on its first axis");
+    expect_refusal(with_functions(plane(dct2, dct3, 10)), one_pass(dct2, {2, 5}),
+                   "only if the first has that too");
+}
+
+TEST(CosineAxes, OfTypeThreeShareAPassThoughAFunctionLoadsThem) {
+    const Problem problem = with_functions(plane(dct3, dst3, 10));
+    expect_correct(problem, one_pass(dct3, {2, 5}));
+    EXPECT_EQ(plan_by_model(with_functions(shaped(dct3, {8, 8}, 1 << 20)), target_for_arch("sm_90"))
+                  .launches.size(),
+              1);
 }
 
 Recipe in_two_passes(Cut cut, std::vector<int> first, std::vector<int> second) {

@@ -2,6 +2,7 @@
 
 #include "plan/plan.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace solfft {
@@ -42,16 +43,18 @@ inline Problem ranged(Problem problem, Range read, Range written) {
     return packed(problem);
 }
 
-/// With functions that only copy.
+/// With functions that only copy, for a real input in single precision.
 inline Problem with_functions(Problem problem) {
     problem.load_function = R"(__device__ real load(const void* input, element at, void*) {
         return ((const real*)input)[at.offset];
     })";
-    problem.store_function = R"(__device__ void store(void* output, element at, complex z, void*) {
-        ((real*)output)[2 * at.offset] = z.x, ((real*)output)[2 * at.offset + 1] = z.y;
-    })";
+    problem.store_function = fmt::format(
+        R"(__device__ void store(void* output, element at, {0} value, void*) {{
+        (({0}*)output)[at.offset] = value;
+    }})",
+        is_real(problem, Side::output) ? "real" : "complex");
     problem.loaded_bytes = 4;
-    problem.stored_bytes = 8;
+    problem.stored_bytes = element_bytes(problem, Side::output);
     return problem;
 }
 
@@ -99,6 +102,10 @@ inline std::vector<Example> fused_examples() {
         {"zigzag_store", shaped(Symmetry::dct3, {1050}, 2), pass({{{7, 5, 15}}}, 1, 32, alone)},
         {"zigzag_rows", shaped(Symmetry::dst4, {150}, 11), pass({{{15, 5}}}, 3, 32, fast)},
         {"zigzag_odd_rows", shaped(Symmetry::dst3, {45}, 11), pass({{{9, 5}}}, 8, 32, fast)},
+        {"zigzag_functions", with_functions(shaped(Symmetry::dst4, {1050}, 2)),
+         pass({{{7, 5, 15}}}, 1, 32, alone)},
+        {"odd_pitch", ranged(shaped(real_convolution, {120}, 7), {0, 60}, {3, 101}),
+         pass({{{6, 10}}}, 4, 32, fast)},
         {"staged_cosine", shaped(Symmetry::dct2, {25}, 21),
          pass({{{25}}}, 16, 64, {.direct_load = false, .direct_store = false})},
         {"staged_pairs", shaped(Symmetry::dst3, {14, 6}, 21),

@@ -266,6 +266,19 @@ TEST(Source, ThreadsFromBothEndsOfAnInterleavedRowStoreItTogether) {
     EXPECT_EQ(occurrences(kernel(Symmetry::dct3, 1, {8, 8}), "? cplx{"), 0);
 }
 
+TEST(Source, AFunctionStoresFromBothEndsToo) {
+    const Problem problem = with_functions(shaped(Symmetry::dct4, {64}, 4));
+    const Plan plan = build_plan(problem, pass({{{8, 4}}}, 4, 32), amd);
+    EXPECT_EQ(occurrences(plan.launches[0].kernel, "? x["), 4);
+}
+
+TEST(Source, RowsOfAnOddPitchAreStoredInPairsIfTheyCanBe) {
+    const Problem problem = ranged(shaped(Kind::c2r, {64}, 4), {}, {0, 63});
+    const Kernel kernel = build_plan(problem, pass({{{4, 8}}}, 4, 32), amd).launches[0].kernel;
+    EXPECT_EQ(occurrences(kernel, "if (is_aligned(out + "), 1);
+    EXPECT_EQ(occurrences(kernel, " store(out + "), 8);
+}
+
 TEST(Source, EachWavefrontStoresACosineTransformWithinOneRow) {
     const auto threads_along = [](int64_t n, const std::vector<int>& factors, int tile) {
         const Tuning tuning{.axes = {{factors}}, .tile = tile, .threads = 128};

@@ -83,6 +83,15 @@ TEST(TwoEndedTiles, MatchFftwWithOneRadixStep) {
     expect_correct(shaped(dct3, {256}, 3), split(16, pass({{{16}}}, 4, 32), pass({{{8}}}, 6, 32)));
 }
 
+TEST(TwoEndedTiles, MatchFftwWithFunctions) {
+    const Recipe each = pass({{{4, 5}}}, 6, 32);
+    const Problem problem = with_functions(shaped(dst4, {800}, 2));
+    ASSERT_THAT(two_ended_passes(problem, split(20, each, each)), ElementsAre(true, true));
+    expect_correct(problem, split(20, each, each));
+    for (const Symmetry symmetry : {dct2, dst3})
+        expect_correct(with_functions(shaped(symmetry, {800}, 2)), split(40, each, each));
+}
+
 TEST(TwoEndedTiles, MatchFftwInThreePasses) {
     const Recipe rest{Cut{.split_axis = 1, .split_length = 6},
                       {pass({{{3, 2}}}, 4, 32), pass({{{2, 5}}}, 4, 32)}};

@@ -105,11 +105,9 @@ TEST(Walk, MatchesFftwWhateverIsLeftForTheLastTileToLoad) {
     for (const int tile : {12, 16, 35})
         for (const Symmetry symmetry : {dst2, dct4})
             expect_correct(shaped(symmetry, {35, 20}, 3), split_columns(tile, 4000));
-    Problem problem = shaped(dct2, {35, 20}, 3);
+    const Problem problem = shaped(dct2, {35, 20}, 3);
     expect_correct(ranged(problem, {3, 14}, {1, 17}), split_columns(12, 0));
-    problem.load_function = with_functions(problem).load_function;
-    problem.loaded_bytes = 4;
-    expect_correct(problem, split_columns(12, 4000));
+    expect_correct(with_functions(problem), split_columns(12, 4000));
 }
 
 TEST(Walk, StagedRowsOfEveryInterleavedTypeMatchFftw) {
