@@ -3,6 +3,7 @@
 #include "plan/chain.h"
 #include "support/expect_correct.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <gmock/gmock.h>
 
 namespace solfft {
@@ -85,7 +86,9 @@ TEST(TwoEndedTiles, MatchFftwWithOneRadixStep) {
 
 TEST(TwoEndedTiles, MatchFftwWithFunctions) {
     const Recipe each = pass({{{4, 5}}}, 6, 32);
-    const Problem problem = with_functions(shaped(dst4, {800}, 2));
+    Problem problem = with_functions(shaped(dst4, {800}, 2));
+    for (std::string* source : {&problem.load_function, &problem.store_function})
+        boost::replace_all(*source, "at.offset", "800 * at.batch + at.index");
     ASSERT_THAT(two_ended_passes(problem, split(20, each, each)), ElementsAre(true, true));
     expect_correct(problem, split(20, each, each));
     for (const Symmetry symmetry : {dct2, dst3})
