@@ -130,8 +130,8 @@ DEVICE void store_buffer(real* base, unsigned at, cplx a) {
 }
 )"},
     Spelling{Helper::buffer_access, {}, R"(
-DEVICE cplx load_buffer(const real* base, unsigned at) { return load(base + at); }
-DEVICE void store_buffer(real* base, unsigned at, cplx a) { store(base + at, a); }
+DEVICE cplx load_buffer(const real* base, unsigned at) { return load_unaligned(base + at); }
+DEVICE void store_buffer(real* base, unsigned at, cplx a) { store_unaligned(base + at, a); }
 )"},
     Spelling{Helper::prefetch, Dialect::nvidia, R"(
 DEVICE void prefetch(const void* p) { asm volatile("prefetch.global.L2 [%0];" :: "l"(p)); }

@@ -50,9 +50,11 @@ std::vector<std::string> compiler_options(const Kernel& kernel, bool address_san
         "-fvisibility=hidden",
         fmt::format("-Werror=frame-larger-than={}", largest_fiber_frame)};
     // The sanitizer does not know the fibers' stacks. Checks by call compile faster than inline.
+    // A GPU faults on a misaligned access, which a CPU forgives; to trap needs no runtime.
     if (address_sanitizer)
-        options.insert(options.end(), {"-fsanitize=address", "--param=asan-stack=0",
-                                       "--param=asan-instrumentation-with-call-threshold=0"});
+        options.insert(options.end(), {"-fsanitize=address,alignment", "--param=asan-stack=0",
+                                       "--param=asan-instrumentation-with-call-threshold=0",
+                                       "-fsanitize-undefined-trap-on-error"});
     return options;
 }
 

@@ -2,7 +2,6 @@
 
 #include "plan/plan.h"
 
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace solfft {
@@ -48,11 +47,15 @@ inline Problem with_functions(Problem problem) {
     problem.load_function = R"(__device__ real load(const void* input, element at, void*) {
         return ((const real*)input)[at.offset];
     })";
-    problem.store_function = fmt::format(
-        R"(__device__ void store(void* output, element at, {0} value, void*) {{
-        (({0}*)output)[at.offset] = value;
-    }})",
-        is_real(problem, Side::output) ? "real" : "complex");
+    const char* const store_real = R"(__device__ void store(void* out, element at, real x, void*) {
+        ((real*)out)[at.offset] = x;
+    })";
+    // Part by part, since the array may be aligned only for a real.
+    const char* const store_parts =
+        R"(__device__ void store(void* out, element at, complex z, void*) {
+        ((real*)out)[2 * at.offset] = z.x, ((real*)out)[2 * at.offset + 1] = z.y;
+    })";
+    problem.store_function = is_real(problem, Side::output) ? store_real : store_parts;
     problem.loaded_bytes = 4;
     problem.stored_bytes = element_bytes(problem, Side::output);
     return problem;
