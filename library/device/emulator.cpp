@@ -26,6 +26,8 @@ extern "C" {
 __global__ const EmulatedPosition* (*emulated_position)();
 __global__ void (*emulated_barrier)();
 __global__ void (*emulated_cluster_barrier)();
+__global__ void (*emulated_misalignment)();
+__attribute__((visibility("hidden"))) void __ubsan_handle_type_mismatch_v1(void*, void*) { emulated_misalignment(); }
 }
 #define threadIdx (emulated_position()->thread)
 #define blockIdx (emulated_position()->block)
@@ -48,13 +50,12 @@ std::vector<std::string> compiler_options(const Kernel& kernel, bool address_san
         "-fno-asynchronous-unwind-tables",
         "-fno-stack-protector",
         "-fvisibility=hidden",
+        "-fsanitize=alignment", // a CPU forgives what a GPU faults on; the prelude has the handler
         fmt::format("-Werror=frame-larger-than={}", largest_fiber_frame)};
     // The sanitizer does not know the fibers' stacks. Checks by call compile faster than inline.
-    // A GPU faults on a misaligned access, which a CPU forgives; to trap needs no runtime.
     if (address_sanitizer)
-        options.insert(options.end(), {"-fsanitize=address,alignment", "--param=asan-stack=0",
-                                       "--param=asan-instrumentation-with-call-threshold=0",
-                                       "-fsanitize-undefined-trap-on-error"});
+        options.insert(options.end(), {"-fsanitize=address", "--param=asan-stack=0",
+                                       "--param=asan-instrumentation-with-call-threshold=0"});
     return options;
 }
 
@@ -69,6 +70,7 @@ public:
         connect("emulated_position", fiber_position);
         connect("emulated_barrier", fiber_barrier);
         connect("emulated_cluster_barrier", fiber_cluster_barrier);
+        connect("emulated_misalignment", fiber_misalignment);
     }
 
     void launch(int64_t blocks, const KernelArguments& arguments, Stream) const override {

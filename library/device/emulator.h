@@ -9,8 +9,8 @@ struct EmulatorOptions {
     /// a barrier goes wrong in at least one of the two orders.
     bool reversed = false;
     /// Compiles kernels with AddressSanitizer, so that an access outside LDS or an allocation ends
-    /// the process with a report. A misaligned one ends it by a signal. The program need not be
-    /// instrumented, but it must hold the sanitizer's runtime: link it with solfft_asan_runtime.
+    /// the process with a report. The program need not be instrumented, but it must hold the
+    /// sanitizer's runtime: link it with the CMake target solfft_asan_runtime.
     bool address_sanitizer = false;
     /// The limits to present. Its dialect is ignored: the emulator's is always portable.
     Target target = {.arch = "emulator"};

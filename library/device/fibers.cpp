@@ -11,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace solfft {
@@ -70,6 +71,7 @@ struct LentStack {
 thread_local ThreadPosition position;
 thread_local context::fiber* scheduler;
 thread_local bool awaits_cluster;
+thread_local bool has_misaligned;
 
 /// Takes a block to its cluster's next barrier or its end, and returns how many threads have ended.
 /// Every turn takes each live thread to its next barrier, so nothing can wait for ever.
@@ -123,6 +125,8 @@ void fiber_cluster_barrier() {
     fiber_barrier();
 }
 
+void fiber_misalignment() { has_misaligned = true; }
+
 void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArguments& arguments) {
     static StackPool& pool = *new StackPool; // a host thread may still launch during exit
     const int64_t clusters = blocks / launch.cluster;
@@ -142,6 +146,10 @@ void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArgume
             run_cluster(launch, launch.reversed ? clusters - 1 - i : i, arguments, stacks, fibers);
         }
         pool.give_back(stacks);
+        if (std::exchange(has_misaligned, false))
+            throw Error(Status::device_failed,
+                        "a kernel used a misaligned address, on which a GPU would fault: check the "
+                        "arrays, and that a load or store function casts only aligned pointers");
     };
     // A short launch stays on one core, where its order is the same every time.
     const bool is_long = blocks * launch.threads > (1 << 15);

@@ -25,12 +25,14 @@ struct FiberLaunch {
 /// No function of a kernel may need more stack than this.
 constexpr size_t largest_fiber_frame = 256 << 10;
 
-/// Runs each block with one fiber for each thread. A long launch uses all cores.
+/// Runs each block with one fiber for each thread. A long launch uses all cores. If a thread has
+/// called fiber_misalignment, it throws Status::device_failed once all have ended.
 void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArguments& arguments);
 
 /// For the kernel that is running to call.
 const ThreadPosition* fiber_position();
 void fiber_barrier();
 void fiber_cluster_barrier();
+void fiber_misalignment();
 
 } // namespace solfft

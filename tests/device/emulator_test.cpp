@@ -53,6 +53,17 @@ TEST(Emulator, RefusesAKernelThatWouldOverflowItsStack) {
     EXPECT_THAT([&] { open_emulator()->load(kernel); }, fails(Status::compile_failed, "frame"));
 }
 
+TEST(Emulator, FailsOnAMisalignedAccessAndThenRunsAgain) {
+    const auto device = open_emulator();
+    const auto store_double_at = [](const std::string& place) {
+        return test_kernel(target, "out[t] = 1; *(double*)(out + " + place + ") = 0;", 4);
+    };
+    for (const int blocks : {1, 10000}) // on one core, and on all
+        EXPECT_THAT([&] { run(*device, store_double_at("1"), blocks); },
+                    fails(Status::device_failed, "misaligned"));
+    EXPECT_THAT(run(*device, store_double_at("2")), ElementsAre(1, 1, 0, 0));
+}
+
 TEST(EmulatorDeathTest, AddressSanitizerGuardsLdsAndBuffers) {
     const auto device = open_emulator({.address_sanitizer = true});
     const auto exchange = [](int64_t lds_bytes) {

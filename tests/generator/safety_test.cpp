@@ -2,8 +2,6 @@
 #include "examples.h"
 #include "support/expect_correct.h"
 
-#include <boost/algorithm/string/replace.hpp>
-
 namespace solfft {
 namespace {
 
@@ -60,16 +58,6 @@ TEST(EmulatorDeathTest, CatchesAnOverrunOfLds) {
     plan.launches[0].kernel.lds_bytes /= 2; // its last few bytes are padding that nothing touches
     EXPECT_DEATH(Reference(example.problem).check(Executable(plan, reversed_with_asan())),
                  "AddressSanitizer");
-}
-
-TEST(EmulatorDeathTest, CatchesAMisalignedPair) {
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
-    const Problem problem = shaped(Kind::c2c, {8});
-    Plan plan = build_plan(problem, pass({{{8}}}, 1, 32), reversed_with_asan()->target());
-    boost::replace_all(plan.launches[0].kernel.source, "is_aligned(out)", "true");
-    EXPECT_EXIT(
-        Reference(problem, {.shift = 1}).check(Executable(plan, reversed_with_asan())),
-        [](int status) { return WIFSIGNALED(status); }, "");
 }
 
 } // namespace
