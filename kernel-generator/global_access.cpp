@@ -82,7 +82,8 @@ void GlobalAccess::with_methods(const Port& port, bool in_pairs, const std::stri
 
 bool GlobalAccess::has_pairs(const Port& port, const Round& round, const Sweep& sweep,
                              const TileState& state) {
-    if (!is_interleaved(port) || !is_real_array(port)) return holds_pairs(port, state.lengths);
+    // One method serves a whole round, and only pairs that `moves` joins are known to be aligned.
+    if (!is_interleaved(port) || !places_each_part(port)) return holds_pairs(port, state.lengths);
     return !port.function &&
            std::ranges::any_of(moves(port, round, sweep, state, true),
                                [](const Move& move) { return move.above.has_value(); });

@@ -12,9 +12,10 @@ int first_dim(const Linear& index) {
                             index.begin());
 }
 
+bool is_joint(const Window::Piece& piece) { return piece.part == Part::both; }
+
 /// Whether a window's neighbours are ever moved as one, and then always from an even place.
 bool keeps_pairs(const Window& window) {
-    const auto is_joint = [](const Window::Piece& piece) { return piece.part == Part::both; };
     return !window.holds_parts ||
            (std::ranges::any_of(window.pieces, is_joint) &&
             std::ranges::none_of(window.pieces, [&](const Window::Piece& piece) {
@@ -48,6 +49,12 @@ std::optional<int> whole_dim(const Window& window) {
 bool is_real_array(const Port& port) {
     return port.imaginary == Imaginary::absent ||
            std::ranges::any_of(port.windows, &Window::holds_parts);
+}
+
+bool places_each_part(const Port& port) {
+    return is_real_array(port) && std::ranges::none_of(port.windows, [](const Window& window) {
+               return window.holds_parts && std::ranges::any_of(window.pieces, is_joint);
+           });
 }
 
 bool is_interleaved(const Window& window) {

@@ -96,6 +96,9 @@ std::optional<int> whole_dim(const Window& window);
 /// Whether the array holds real numbers, whatever the pass makes of them.
 bool is_real_array(const Port& port);
 
+/// Whether it is real, and each part of every element has an address of its own.
+bool places_each_part(const Port& port);
+
 /// Whether each imaginary part comes straight after its real part.
 bool has_adjacent_parts(const Port& port);
 

@@ -33,6 +33,12 @@ inline Problem shaped(Symmetry symmetry, const std::vector<int64_t>& lengths, in
     return problem;
 }
 
+/// With another symmetry on its second axis.
+inline Problem across(Symmetry symmetry, Problem problem) {
+    problem.axes.at(1).symmetry = symmetry;
+    return problem;
+}
+
 /// With these ranges along every axis.
 inline Problem ranged(Problem problem, Range read, Range written) {
     for (Dim& axis : problem.axes) {
@@ -120,6 +126,8 @@ inline std::vector<Example> fused_examples() {
           {pass({{{5, 3}}}, 8, 32), pass({{{4, 5}}}, 4, 32)}}},
         {"cosine_plane", shaped(Symmetry::dct2, {20, 12}, 3),
          pass({{{5, 2}}, {{4, 3}}}, 2, 32, fast)},
+        {"odd_extension", across(Symmetry::dct2, shaped(Symmetry::dst1, {14, 6}, 3)),
+         pass({{{5, 3}}, {{3, 2}}}, 2, 32, fast)},
         {"inverse_sine_cube", shaped(Symmetry::dst3, {9, 7, 4}, 3),
          pass({{{3, 3}}, {{4, 4}}, {{4}}}, 2, 32)},
         {"joined_convolution", shaped(real_convolution, {120}, 7),
