@@ -21,6 +21,7 @@ constexpr std::string_view prelude = R"(#define __global__ __attribute__((visibi
 #endif
 #define __launch_bounds__(...)
 #define __cluster_dims__(...)
+#pragma clang diagnostic error "-Wframe-larger-than="
 struct EmulatedPosition { struct { unsigned x; } thread, block; void *lds, **cluster_lds; };
 extern "C" {
 __global__ const EmulatedPosition* (*emulated_position)();
@@ -51,6 +52,7 @@ std::vector<std::string> compiler_options(const Kernel& kernel, bool address_san
         "-fno-stack-protector",
         "-fvisibility=hidden",
         "-fsanitize=alignment", // a CPU forgives what a GPU faults on; the prelude has the handler
+        fmt::format("-Wframe-larger-than={}", largest_fiber_frame), // Clang ignores the next
         fmt::format("-Werror=frame-larger-than={}", largest_fiber_frame)};
     // The sanitizer does not know the fibers' stacks. Checks by call compile faster than inline.
     if (address_sanitizer)
