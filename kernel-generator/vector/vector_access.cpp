@@ -101,7 +101,9 @@ void VectorAccess::for_stretches(const Port& port, const Run& run, const Move& m
         lanes_ == 1 ? 1
                     : lanes_below(*run.first.whole[run.dim], 1, run.state.lengths[run.dim], lanes_);
     if (port.function) return one_by_one(port, run, count, move);
-    if (lanes_ > 1 && crosses_fold(port, run.dim)) return across_fold(port, run, count, move);
+    if (lanes_ > 1 && crosses_fold(port, run.dim))
+        return code_.when(geometry_.exists(run.first, run.sweep, run.state),
+                          [&] { across_fold(port, run, count, move); });
 
     const auto at_first_lane = [&](const Index& index) {
         return (index - lane_ * index.slope(lane_)).within(index.low(), index.high());
