@@ -67,7 +67,7 @@ Kernel assemble(Kernel kernel, std::span<const VectorSchedule> plans, std::strin
 }
 
 /// One step of the outermost dimension in a user's array, unless that is mostly gaps.
-std::vector<Prefetch> group_box(const Pass& pass, bool stores, const Index& group, Unit& unit) {
+std::vector<Prefetch> group_box(const Pass& pass, bool stores, const Index& group) {
     const Port& port = stores ? pass.store : pass.load;
     std::vector<int64_t> lengths = stores ? stored_lengths(pass) : pass.lengths;
     const int64_t stride = port.strides[pass.outermost.value()];
@@ -76,7 +76,9 @@ std::vector<Prefetch> group_box(const Pass& pass, bool stores, const Index& grou
     if (scalars > 4 * product(lengths) || port.function) return {};
     const bool planar = port.imaginary == Imaginary::plane;
     const Port flat{port.precision, {1}, planar ? Imaginary::plane : Imaginary::absent};
-    return {{fmt::format("({}*)b.{}", scalar_type(port.precision, unit), stores ? "out" : "in"),
+    // Another pass does the asking, and it may not know this one's 16-bit type.
+    const char* const scalar = scalar_bytes(port.precision) > 2 ? "real" : "short";
+    return {{fmt::format("({}*)b.{}", scalar, stores ? "out" : "in"),
              flat,
              group * stride,
              {std::min(scalars, stride)}}};
@@ -110,8 +112,8 @@ Kernel passes_by_group(std::span<const VectorSchedule> plans, const Target& targ
         Lookahead lookahead{.part = Index::named("member", members - 1), .parts = members};
         // The first pass fetches the group's output, and the last the next group's input.
         if (plan.tuned.tuning.streaming && (leads || ends))
-            lookahead.boxes = leads ? group_box(plans.back().tuned.pass, true, group, unit)
-                                    : group_box(first, false, group + 1, unit);
+            lookahead.boxes = leads ? group_box(plans.back().tuned.pass, true, group)
+                                    : group_box(first, false, group + 1);
         Code body;
         body.block(fmt::format("for (int member = 0; member < {}; ++member)", members), [&] {
             write_tile(plan, group * members + lookahead.part, lookahead, body, unit);

@@ -29,6 +29,9 @@ std::vector<Example> lane_examples() {
     const Problem strided{.axes = {{12, 3, 5}}, .loops = {{11, 40, 70}}};
     return {
         {"planar_group", planar, split(10, pass({10}), pass({9}), true)},
+        {"group_with_one_half_precision_end",
+         shaped(c2c, {90, 3}, 2, Precision::f16),
+         {Cut{.first = {0}}, {split(10, pass({10}), pass({9}), true), pass({3})}}},
         {"mirror_past_the_middle",
          shaped(r2c, {52}, 1),
          {HalfLength{}, {pass({13, 2}), {Tuning{.tile = 8, .threads = 1}}}}},
