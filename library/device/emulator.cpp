@@ -44,15 +44,11 @@ std::vector<std::string> compiler_options(const Kernel& kernel, bool address_san
     // Optimising takes two to three times as long to compile, which only a long launch repays.
     const bool is_long = kernel.blocks * kernel.threads > (1 << 17);
     std::vector<std::string> options{
-        is_long ? "-O1" : "-O0",
-        "-fno-strict-aliasing",
-        "-ffp-contract=off",
-        "-fno-exceptions",
-        "-fno-asynchronous-unwind-tables",
-        "-fno-stack-protector",
-        "-fvisibility=hidden",
+        is_long ? "-O1" : "-O0", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-exceptions",
+        "-fno-asynchronous-unwind-tables", "-fno-stack-protector", "-fvisibility=hidden",
         "-fsanitize=alignment", // a CPU forgives what a GPU faults on; the prelude has the handler
-        fmt::format("-Wframe-larger-than={}", largest_fiber_frame), // Clang ignores the next
+        // Clang ignores the second of these, so the prelude's pragma makes the first an error.
+        fmt::format("-Wframe-larger-than={}", largest_fiber_frame),
         fmt::format("-Werror=frame-larger-than={}", largest_fiber_frame)};
     // The sanitizer does not know the fibers' stacks. Checks by call compile faster than inline.
     if (address_sanitizer)

@@ -10,13 +10,6 @@ namespace {
 
 using enum Symmetry;
 
-/// Rows of 12, and so many of them.
-Problem plane(Symmetry along, Symmetry across, int64_t rows) {
-    Problem problem = shaped(along, {12, rows}, 3);
-    problem.axes[1].symmetry = across;
-    return problem;
-}
-
 Recipe one_pass(Symmetry along, std::vector<int> across) {
     const int length = along == dct1 ? 11 : 6;
     return pass({{{length}}, {std::move(across)}}, 2, 32, fast);

@@ -33,9 +33,10 @@ inline Problem shaped(Symmetry symmetry, const std::vector<int64_t>& lengths, in
     return problem;
 }
 
-/// With another symmetry on its second axis.
-inline Problem across(Symmetry symmetry, Problem problem) {
-    problem.axes.at(1).symmetry = symmetry;
+/// Rows of 12, and so many of them.
+inline Problem plane(Symmetry along, Symmetry across, int64_t rows) {
+    Problem problem = shaped(along, {12, rows}, 3);
+    problem.axes[1].symmetry = across;
     return problem;
 }
 
@@ -126,8 +127,8 @@ inline std::vector<Example> fused_examples() {
           {pass({{{5, 3}}}, 8, 32), pass({{{4, 5}}}, 4, 32)}}},
         {"cosine_plane", shaped(Symmetry::dct2, {20, 12}, 3),
          pass({{{5, 2}}, {{4, 3}}}, 2, 32, fast)},
-        {"odd_extension", across(Symmetry::dct2, shaped(Symmetry::dst1, {14, 6}, 3)),
-         pass({{{5, 3}}, {{3, 2}}}, 2, 32, fast)},
+        {"odd_extension", plane(Symmetry::dst1, Symmetry::dct2, 6),
+         pass({{{13}}, {{3, 2}}}, 2, 32, fast)},
         {"inverse_sine_cube", shaped(Symmetry::dst3, {9, 7, 4}, 3),
          pass({{{3, 3}}, {{4, 4}}, {{4}}}, 2, 32)},
         {"joined_convolution", shaped(real_convolution, {120}, 7),
