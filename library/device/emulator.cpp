@@ -29,6 +29,7 @@ __global__ void (*emulated_barrier)();
 __global__ void (*emulated_cluster_barrier)();
 __global__ void (*emulated_misalignment)();
 __attribute__((visibility("hidden"))) void __ubsan_handle_type_mismatch_v1(void*, void*) { emulated_misalignment(); }
+__attribute__((visibility("hidden"))) void __ubsan_handle_alignment_assumption(void*, void*, void*, void*) { emulated_misalignment(); }
 }
 #define threadIdx (emulated_position()->thread)
 #define blockIdx (emulated_position()->block)
@@ -46,7 +47,7 @@ std::vector<std::string> compiler_options(const Kernel& kernel, bool address_san
     std::vector<std::string> options{
         is_long ? "-O1" : "-O0", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-exceptions",
         "-fno-asynchronous-unwind-tables", "-fno-stack-protector", "-fvisibility=hidden",
-        "-fsanitize=alignment", // a CPU forgives what a GPU faults on; the prelude has the handler
+        "-fsanitize=alignment", // a CPU forgives what a GPU faults on; the prelude has its handlers
         // Clang ignores the second of these, so the prelude's pragma makes the first an error.
         fmt::format("-Wframe-larger-than={}", largest_fiber_frame),
         fmt::format("-Werror=frame-larger-than={}", largest_fiber_frame)};

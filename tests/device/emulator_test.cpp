@@ -64,6 +64,13 @@ TEST(Emulator, FailsOnAMisalignedAccessAndThenRunsAgain) {
     EXPECT_THAT(run(*device, store_double_at("2")), ElementsAre(1, 1, 0, 0));
 }
 
+/// As a user's function gets its pointers. Clang checks that promise too.
+TEST(Emulator, RunsAKernelThatAssumesAnAlignment) {
+    const Kernel kernel =
+        test_kernel(target, "((float*)__builtin_assume_aligned(out, 16))[t] = 1;", 2);
+    EXPECT_THAT(run(*open_emulator(), kernel), ElementsAre(1, 1));
+}
+
 TEST(EmulatorDeathTest, AddressSanitizerGuardsLdsAndBuffers) {
     const auto device = open_emulator({.address_sanitizer = true});
     const auto exchange = [](int64_t lds_bytes) {
