@@ -205,10 +205,16 @@ std::string weighted(const std::string& value, const Address& address) {
     return address.weight.empty() ? value : fmt::format("({}{})", value, address.weight);
 }
 
-std::string element_argument(const Address& address, Code& code) {
+std::string element_argument(const Address& address, Code& code, bool in_pairs) {
+    // NVIDIA's compiler joins two accesses only if it sees that the first offset is even. In a sum
+    // of more terms than this it may not, so such a sum is written as twice its half.
+    constexpr size_t plain_terms = 3;
     std::array<std::string, 3> members;
-    std::ranges::transform(address.for_function, members.begin(),
-                           [&](const Index& member) { return code.text(member); });
+    std::ranges::transform(address.for_function, members.begin(), [&](const Index& member) {
+        const std::optional<Index> half = (member - member.constant()).exactly_over(2);
+        if (!in_pairs || !half || half->terms().size() <= plain_terms) return code.text(member);
+        return fmt::format("2LL * {} + {}", code.text(*half), member.constant());
+    });
     return fmt::format("{{{}}}", fmt::join(members, ", "));
 }
 

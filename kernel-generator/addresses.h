@@ -54,7 +54,7 @@ std::string swapped(const std::string& value, const Address& address);
 /// `value` times an address's weight.
 std::string weighted(const std::string& value, const Address& address);
 
-/// A user function's argument `at`.
-std::string element_argument(const Address& address, Code& code);
+/// A user function's argument `at`. Calls come `in_pairs` if two of them may move as one.
+std::string element_argument(const Address& address, Code& code, bool in_pairs = false);
 
 } // namespace solfft

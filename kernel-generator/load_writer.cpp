@@ -12,7 +12,8 @@ void LoadWriter::load(const Move& move, const Address& from, Method method) {
     std::string loaded;
     if (port.function)
         loaded = fmt::format("user::read<{0}>({1}(in), {2}, {1}(b.load_user))",
-                             is_whole ? "cplx" : "real", method, element_argument(from, code_));
+                             is_whole ? "cplx" : "real", method,
+                             element_argument(from, code_, !method.empty()));
     else if (is_whole)
         loaded = load_call(port, from.offset, method);
     else

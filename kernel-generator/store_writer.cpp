@@ -13,19 +13,51 @@ std::string StoreWriter::value_of(const Move& move) const {
     return fmt::format("cplx{{{}, {}}}", value_for(move.at), value_for(*move.above));
 }
 
-void StoreWriter::write(const Move& move, const Address& to, const std::string& value,
-                        Method method) {
+std::string StoreWriter::value_in(const Move& move, const std::vector<Move>& moves,
+                                  const Round& round) {
+    if (!move.partner) return value_of(move);
+    return fmt::format("{} ? {} : {}", code_.text(round.is_far), value_of(moves[*move.partner]),
+                       value_of(move));
+}
+
+void StoreWriter::write(const std::vector<Move>& moves, const Round& round, Method method) {
     const Port& port = pass_.store;
-    std::string text;
-    if (port.function)
-        text = fmt::format("user::write({0}(out), {1}, {2}, {0}(b.store_user))", method,
-                           element_argument(to, code_), value);
-    else if (!member_for(move, port).empty())
-        text = fmt::format("narrow(out[{}], {})", code_.text(to.offset), value);
-    else
-        text = fmt::format("store{}({}, {})", method,
-                           access_.arguments(port, method, "out", to.offset), value);
-    code_.line("{}{};", code_.prefix(move.at.present), text);
+    for (const Move& move : moves) {
+        const std::string value = value_in(move, moves, round);
+        const Index offset = address_of(move, moves, round, code_).offset;
+        const std::string text =
+            member_for(move, port).empty()
+                ? fmt::format("store{}({}, {})", method,
+                              access_.arguments(port, method, "out", offset), value)
+                : fmt::format("narrow(out[{}], {})", code_.text(offset), value);
+        code_.line("{}{};", code_.prefix(move.at.present), text);
+    }
+}
+
+/// For all that a compiler knows, each store changes what the next call reads, so the calls would
+/// wait for memory one by one. A group's fetches therefore all come before its stores.
+void StoreWriter::call_function(const std::vector<Move>& moves, const Round& round, Method method) {
+    constexpr int64_t points_at_once = 8; // all of a large butterfly's would spill
+    const int64_t at_once = points_at_once * (is_real_array(pass_.store) ? 2 : 1);
+    const auto at = [&](const Move& move) {
+        return element_argument(address_of(move, moves, round, code_), code_, !method.empty());
+    };
+    for (int64_t start = 0; start < std::ssize(moves); start += at_once)
+        code_.block("", [&] {
+            const auto group =
+                std::span(moves).subspan(start, std::min(at_once, std::ssize(moves) - start));
+            code_.line("user::Fetched fetched[{}] = {{}};", group.size());
+            for (size_t i = 0; const Move& move : group) {
+                const std::string element = at(move);
+                code_.line("{0}fetched[{1}] = user::read_ahead({2}(out), {3}, {2}(b.store_user));",
+                           code_.prefix(move.at.present), i++, method, element);
+            }
+            for (size_t i = 0; const Move& move : group) {
+                const std::string value = value_in(move, moves, round);
+                code_.line("{0}user::write({2}(out), {3}, {4}, {2}(b.store_user), fetched[{1}]);",
+                           code_.prefix(move.at.present), i++, method, at(move), value);
+            }
+        });
 }
 
 void StoreWriter::store(const Sweep& sweep, const Round& round) {
@@ -39,13 +71,8 @@ void StoreWriter::store(const Sweep& sweep, const Round& round) {
     const std::optional<Index> start = tests_row ? common_parity(moves, port) : std::nullopt;
     const std::string base = start ? "out + " + code_.text(*start) : "out";
     access_.with_methods(port, in_pairs || start, base, [&](Method method) {
-        for (const Move& move : moves) {
-            std::string value = value_of(move);
-            if (move.partner)
-                value = fmt::format("{} ? {} : {}", code_.text(round.is_far),
-                                    value_of(moves[*move.partner]), value);
-            write(move, address_of(move, moves, round, code_), value, method);
-        }
+        if (port.function) return call_function(moves, round, method);
+        write(moves, round, method);
     });
 }
 

@@ -15,7 +15,10 @@ public:
 
 private:
     std::string value_of(const Move& move) const;
-    void write(const Move& move, const Address& to, const std::string& value, Method method);
+    /// A far thread has its partner's.
+    std::string value_in(const Move& move, const std::vector<Move>& moves, const Round& round);
+    void write(const std::vector<Move>& moves, const Round& round, Method method);
+    void call_function(const std::vector<Move>& moves, const Round& round, Method method);
 
     const Pass& pass_;
     GlobalAccess& access_;

@@ -18,13 +18,37 @@ __device__ Complex read(const void* input, element at, void* user) {
     return {value.x, value.y};
 }
 )";
-constexpr std::string_view write_real = R"(template <class Real>
-__device__ void write(void* output, element at, Real value, void* user) { storing::store(output, at, real(value), user); }
+constexpr std::string_view stored_real = R"(using stored = real;
+template <class Real> __device__ stored to_stored(Real value) { return real(value); }
 )";
-constexpr std::string_view write_complex = R"(template <class Complex>
-__device__ void write(void* output, element at, Complex value, void* user) {
-    storing::store(output, at, complex{value.x, value.y}, user);
+constexpr std::string_view stored_complex = R"(using stored = complex;
+template <class Complex> __device__ stored to_stored(Complex value) { return {value.x, value.y}; }
+)";
+
+/// A store gets a fifth argument only if it cannot do with four, and `fetch` is found through its
+/// argument's type, so any other source may use that name as it likes. The packs keep NVRTC from
+/// counting the arguments of a call that is not chosen.
+constexpr std::string_view write_either = R"(#undef fetch
+struct nothing {};
+namespace storing { struct solfft_element : element {}; }
+template <bool matches = false> __device__ nothing fetch(const volatile void*, element, const volatile void*) {
+    static_assert(matches, "store takes (output, at, value, user), and may also take what fetch(output, at, user) returns");
+    return {};
 }
+template <class... None> __device__ auto fetch_if_taken(int, void* output, element at, void* user, None... none)
+    -> decltype(void(storing::store(output, at, stored{}, user, none...)), nothing{}) { return {}; }
+template <class Void> __device__ auto fetch_if_taken(long, Void* output, element at, void* user) {
+    return fetch(output, storing::solfft_element{at}, user);
+}
+using Fetched = decltype(fetch_if_taken(0, (void*)0, {}, nullptr));
+__device__ Fetched read_ahead(void* output, element at, void* user) {
+    Fetched plain_value = {}; // so that any other type is an error here, and not in the kernel
+    return plain_value = fetch_if_taken(0, output, at, user);
+}
+template <class Value, class... Any> __device__ void write(void* output, element at, Value value, void* user, Any... fetched) {
+    storing::store(output, at, to_stored(value), user, fetched...);
+}
+template <class Value> __device__ void write(void* output, element at, Value value, void* user, nothing) { write(output, at, value, user); }
 )";
 
 /// Each source has its own namespace, so that their helpers cannot clash. The empty one after it
@@ -53,7 +77,8 @@ std::string user_code(const Port& load, const Port& store, Dialect dialect) {
                             is_real_array(load) ? read_real : read_complex);
     if (store.function)
         text += with_caller(store.function->source, "storing", store_function_name,
-                            is_real_array(store) ? write_real : write_complex);
+                            is_real_array(store) ? stored_real : stored_complex) +
+                std::string(write_either);
     return text + "} }\n#line 1 \"kernel\"\n";
 }
 

@@ -11,8 +11,8 @@ namespace solfft {
 constexpr std::string_view load_function_name = "load function";
 constexpr std::string_view store_function_name = "store function";
 
-/// The text that starts a kernel with these two ends: the user's functions, and user::read and
-/// user::write, through which the passes call them. Empty if there are none.
+/// The text that starts a kernel with these two ends: the user's functions, and user::read,
+/// user::read_ahead and user::write, through which the passes call them. Empty if there are none.
 std::string user_code(const Port& load, const Port& store, Dialect dialect);
 
 } // namespace solfft

@@ -135,9 +135,10 @@ void VectorAccess::call_function(const Port& port, const std::string& value,
     const std::string lane =
         fmt::format("{}, lane, {}", value, address.is_image.empty() ? "false" : address.is_image);
     if (&port == &pass_.store)
-        code_.line("user::write(out, {}, {}, b.store_user);", at,
-                   is_real_array(port) ? weighted(scalar, address)
-                                       : fmt::format("lane_of({})", lane));
+        code_.line(
+            "user::write(out, {0}, {1}, b.store_user, "
+            "user::read_ahead(out, {0}, b.store_user));",
+            at, is_real_array(port) ? weighted(scalar, address) : fmt::format("lane_of({})", lane));
     else if (is_real_array(port))
         code_.line("{} = user::read<real>(in, {}, b.load_user){};", scalar, at, address.weight);
     else

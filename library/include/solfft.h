@@ -287,7 +287,12 @@ SOLFFT_API solfft_status solfft_description_set_load_function(solfft_description
 
 /** The same for the last pass. It is called exactly once for each element of the output:
  *
- *     __device__ void store(void* output, element at, complex value, void* user) { ... } */
+ *     __device__ void store(void* output, element at, complex value, void* user) { ... }
+ *
+ * On a GPU, a store that also reads memory is faster if it leaves that to a `fetch` in the same
+ * source, whose result it takes as a fifth argument. T is any type of plain data:
+ *
+ *     __device__ T fetch(const void* output, element at, void* user) { ... } */
 SOLFFT_API solfft_status solfft_description_set_store_function(solfft_description* description,
                                                                const char* source,
                                                                int64_t element_bytes);

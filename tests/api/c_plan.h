@@ -53,6 +53,12 @@ Problem of_kind(Kind kind, Precision precision = Precision::f32, bool in_place =
 /// packed(), with the lengths slowest first.
 Problem dense(const Problem& base, std::vector<int64_t> lengths, int64_t batch = 1);
 
+/// `problem` with only the first `count` elements of its fastest axis in the input.
+inline Problem padded(Problem problem, int64_t count) {
+    problem.axes[0].read = {0, count};
+    return packed(problem);
+}
+
 /// Every plan for it needs a work buffer: the length is prime, and too long for any LDS.
 inline Problem needs_work() { return dense(of_kind(Kind::c2c), {40009}); }
 

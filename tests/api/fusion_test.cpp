@@ -1,59 +1,20 @@
-// The work around a transform: ranges, convolutions and the user's functions. Random problems of
-// each kind are in property_test.cpp.
+// Ranges and convolutions. Random problems of each kind are in property_test.cpp.
 
-#include "c_plan.h"
+#include "on_device.h"
 #include "runtime/convolution.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
-#include <complex>
-#include <numbers>
 
 namespace solfft {
 namespace {
 
-using testing::Each;
 using testing::FloatNear;
 using testing::Pointwise;
 
-/// An array on the default device.
-template <class T>
-class OnDevice {
-public:
-    explicit OnDevice(const std::vector<T>& values)
-        : size_(values.size()), memory_(test_device()->allocate(bytes())) {
-        ok(solfft_copy_to_device(nullptr, get(), values.data(), bytes()));
-    }
-
-    void* get() const { return memory_.get(); }
-
-    std::vector<T> values() const {
-        std::vector<T> result(size_);
-        ok(solfft_copy_to_host(nullptr, result.data(), get(), bytes()));
-        return result;
-    }
-
-private:
-    int64_t bytes() const { return static_cast<int64_t>(size_ * sizeof(T)); }
-
-    size_t size_;
-    DeviceMemory memory_;
-};
-
-void run(const CPlan& plan, solfft_arguments arguments) {
-    arguments.size = sizeof arguments;
-    ok(solfft_execute_with(plan.get(), &arguments));
-}
-
 Problem convolution(Kind kind, const std::vector<int64_t>& lengths, int64_t batch = 1) {
     return dense(of_kind(kind), lengths, batch);
-}
-
-/// `problem` with only the first `count` elements of its fastest axis in the input.
-Problem padded(Problem problem, int64_t count) {
-    problem.axes[0].read = {0, count};
-    return packed(problem);
 }
 
 TEST(Fusion, ConvolutionPastOnePassEqualsTransformMultiplyInverse) {
@@ -128,117 +89,6 @@ TEST(Fusion, ALinearConvolutionNamesTheLengthsOfItsSpectrum) {
                   .bytes(SOLFFT_BUFFER_FILTER),
               33 * 8);
     EXPECT_TRUE(refused(solfft_plan_lengths(plan.get(), 1, lengths.data()), "the plan's is 2"));
-}
-
-TEST(Fusion, FunctionsTakeBytesInAndGivePowerOut) {
-    constexpr int n = 16;
-    // Frames overlap, and the text is as an editor on Windows saves it.
-    Problem problem{.axes = {{n, 1, 1}}, .loops = {{3, n / 2, n / 2 + 1}}, .kind = Kind::r2c};
-    problem.load_function =
-        "\xEF\xBB\xBF__device__ real load(const void* input, element at, void* window) {\r\n"
-        "    return ((const signed char*)input)[at.offset] * ((const float*)window)[at.index];\r\n"
-        "} // no newline follows";
-    problem.store_function = R"(
-        __device__ void store(void* output, element at, complex z, void*) {
-            ((float*)output)[at.offset] = sqrtf(z.x * z.x + z.y * z.y);
-        })";
-    problem.loaded_bytes = 1;
-    problem.stored_bytes = 4;
-    const CPlan plan(problem);
-    EXPECT_EQ(plan.bytes(SOLFFT_BUFFER_INPUT), 2 * n);
-    EXPECT_EQ(plan.bytes(SOLFFT_BUFFER_OUTPUT), 3 * (n / 2 + 1) * 4);
-
-    std::vector<signed char> samples(2 * n + 1);
-    std::vector<float> window(n);
-    for (size_t i = 0; i < samples.size(); ++i) {
-        samples[i] = static_cast<signed char>(i * i * 37);
-        window[i % n] = static_cast<float>(1 + i % n) / n;
-    }
-    std::vector<float> expected;
-    for (int frame = 0; frame < 3; ++frame)
-        for (int k = 0; k <= n / 2; ++k) {
-            std::complex<double> sum;
-            for (int j = 0; j < n; ++j)
-                sum += std::polar(1.0, -2 * std::numbers::pi * j * k / n) *
-                       double{static_cast<float>(samples[1 + frame * n / 2 + j]) * window[j]};
-            expected.push_back(static_cast<float>(std::abs(sum)));
-        }
-
-    const OnDevice input(samples);
-    const OnDevice weights(window);
-    const OnDevice output(std::vector<float>(expected.size(), NAN));
-    run(plan, {.input = static_cast<char*>(input.get()) + 1,
-               .output = output.get(),
-               .load_user = weights.get()});
-    EXPECT_THAT(output.values(), Pointwise(FloatNear(2e-4), expected));
-}
-
-/// How often the two functions are called for each element of a packed problem.
-std::pair<std::vector<int>, std::vector<int>> calls(Problem problem) {
-    constexpr std::string_view count = R"(
-        __device__ void count(void* counts, element at) {
-        #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-            atomicAdd((int*)counts + at.offset, 1);
-        #else
-            __atomic_fetch_add((int*)counts + at.offset, 1, __ATOMIC_RELAXED);
-        #endif
-        })";
-    const auto type = [&](Side side) { return is_real(problem, side) ? "real" : "complex"; };
-    const auto elements = [&](Side side) {
-        return std::vector<int>(span_bytes(problem, side) / element_bytes(problem, side));
-    };
-    problem.load_function = fmt::format(
-        "{} __device__ {} load(const void*, element at, void* n) {{ count(n, at); return {{}}; }}",
-        count, type(Side::input));
-    problem.store_function =
-        fmt::format("{} __device__ void store(void*, element at, {}, void* n) {{ count(n, at); }}",
-                    count, type(Side::output));
-    const OnDevice loads(elements(Side::input));
-    const OnDevice stores(elements(Side::output));
-    run(CPlan(problem), {.load_user = loads.get(), .store_user = stores.get()});
-    return {loads.values(), stores.values()};
-}
-
-TEST(Fusion, FunctionsAreCalledAsOftenAsDocumented) {
-    const auto symmetric = [](Symmetry symmetry, const std::vector<int64_t>& lengths) {
-        Problem problem = dense(of_kind(Kind::r2r), lengths, 3);
-        for (Dim& axis : problem.axes)
-            axis.symmetry = symmetry;
-        return problem;
-    };
-    for (const auto& [problem, most_loads] : {std::pair{padded(dense({}, {83}, 3), 50), 1},
-                                              {dense(of_kind(Kind::r2c), {6, 24}, 3), 1},
-                                              {dense(of_kind(Kind::r2c), {100000}), 1},
-                                              {symmetric(Symmetry::dct2, {32}), 1},
-                                              {symmetric(Symmetry::dct2, {8, 6}), 1},
-                                              {dense(of_kind(Kind::c2r), {100000}), 2},
-                                              {symmetric(Symmetry::dst1, {31}), 2},
-                                              {symmetric(Symmetry::dct3, {32}), 4},
-                                              {symmetric(Symmetry::dct3, {8, 6}), 4},
-                                              {symmetric(Symmetry::dst3, {12, 40, 10}), 4}}) {
-        const auto [loads, stores] = calls(problem);
-        EXPECT_THAT(loads, Each(testing::AllOf(testing::Ge(1), testing::Le(most_loads))))
-            << spell(problem);
-        EXPECT_THAT(stores, Each(1)) << spell(problem);
-    }
-}
-
-TEST(Fusion, ACompileErrorComesBackWithTheCompilersMessage) {
-    Problem problem = dense({}, {8});
-    problem.store_function = "\n__device__ void store(void*, element, complex, void*) { mispelt; }";
-    solfft_plan* plan = nullptr;
-    const solfft_status status = create_plan(&plan, problem, description_of(problem).get());
-    EXPECT_TRUE(refused(status, "the store function does not compile", SOLFFT_COMPILE_FAILED));
-    EXPECT_THAT(solfft_last_error(), testing::ContainsRegex("store function[:(]2.*mispelt"));
-
-    problem.store_function.clear();
-    for (const char* source :
-         {"__device__ real load(const void*, element, void*) { return 0; }",
-          "__device__ complex load(const void*, element, void*) { return {};"}) {
-        problem.load_function = source;
-        EXPECT_TRUE(refused(create_plan(&plan, problem, description_of(problem).get()),
-                            "the load function does not compile", SOLFFT_COMPILE_FAILED));
-    }
 }
 
 TEST(Fusion, BadRequestsNameTheirCause) {

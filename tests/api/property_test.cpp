@@ -152,12 +152,15 @@ __device__ complex load(const void* in, element at, void*) {
     const real* parts = (const real*)in + 2 * offset_of(at);
     return {parts[0], parts[1]};
 })");
+    text += "__device__ long long fetch(void*, element at, void*) { return offset_of(at); }";
     return text + (is_real(problem, side) ? R"(
-__device__ void store(void* out, element at, real x, void*) { ((real*)out)[offset_of(at)] = x; })"
+__device__ void store(void* out, element at, real x, void*, long long offset) {
+    if (offset == at.offset) ((real*)out)[offset] = x;
+})"
                                           : R"(
-__device__ void store(void* out, element at, complex z, void*) {
-    real* parts = (real*)out + 2 * offset_of(at);
-    parts[0] = z.x, parts[1] = z.y;
+__device__ void store(void* out, element at, complex z, void*, long long offset) {
+    real* parts = (real*)out + 2 * offset;
+    if (offset == at.offset) parts[0] = z.x, parts[1] = z.y;
 })");
 }
 

@@ -49,14 +49,14 @@ inline Problem ranged(Problem problem, Range read, Range written) {
     return packed(problem);
 }
 
-/// With functions that only copy, for a real input in single precision.
+/// With functions that only copy, for a real input in single precision. A real output has a fetch.
 inline Problem with_functions(Problem problem) {
     problem.load_function = R"(__device__ real load(const void* input, element at, void*) {
         return ((const real*)input)[at.offset];
     })";
-    const char* const store_real = R"(__device__ void store(void* out, element at, real x, void*) {
-        ((real*)out)[at.offset] = x;
-    })";
+    const char* const store_real = R"(
+        __device__ real* fetch(void* out, element at, void*) { return (real*)out + at.offset; }
+        __device__ void store(void*, element, real x, void*, real* place) { *place = x; })";
     // Part by part, since the array may be aligned only for a real.
     const char* const store_parts =
         R"(__device__ void store(void* out, element at, complex z, void*) {

@@ -272,6 +272,26 @@ TEST(Source, AFunctionStoresFromBothEndsToo) {
     EXPECT_EQ(occurrences(plan.launches[0].kernel, "? x["), 4);
 }
 
+TEST(Source, AFunctionFetchesEightPointsBeforeItStoresThem) {
+    const Plan plan = build_plan(with_functions(shaped(Symmetry::dct3, {512}, 4)),
+                                 pass({{{16, 16}}}, 1, 32), amd);
+    const Kernel& kernel = plan.launches[0].kernel;
+    const size_t first_store = kernel.source.find("user::write(aligned(out)");
+    constexpr std::string_view fetch = "user::read_ahead(aligned(out)";
+    EXPECT_EQ(occurrences(kernel, fetch), 32);
+    EXPECT_EQ(occurrences(kernel, fetch, first_store), 16);
+}
+
+TEST(Source, AFunctionsOffsetsArePlainlyEvenInAZigzag) {
+    const auto doubled = [](const Problem& problem, std::string_view call) {
+        const Plan plan = build_plan(with_functions(problem), pass({{{8, 16, 16}}}, 1, 64), amd);
+        return occurrences(plan.launches[0].kernel, std::string(call) + ", {2LL * ");
+    };
+    EXPECT_EQ(doubled(shaped(Symmetry::dct3, {4096}, 4), "write(aligned(out)"), 64);
+    EXPECT_EQ(doubled(shaped(Symmetry::dct2, {4096}, 4), "(aligned(in)"), 64);
+    EXPECT_EQ(doubled(shaped(Kind::r2c, {4096}, 4), "(aligned(in)"), 0);
+}
+
 TEST(Source, RowsOfAnOddPitchAreStoredInPairsIfTheyCanBe) {
     const Problem problem = ranged(shaped(Kind::c2r, {64}, 4), {}, {0, 63});
     const Kernel kernel = build_plan(problem, pass({{{4, 8}}}, 4, 32), amd).launches[0].kernel;
