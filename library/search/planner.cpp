@@ -8,6 +8,7 @@
 #include "support/parallel.h"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <tuple>
 
@@ -51,21 +52,40 @@ double rating(const Problem& problem, const Recipe& recipe, const Target& target
            (std::holds_alternative<HalfLength>(recipe.rule) ? price_of_half_length : 1);
 }
 
-/// The same recipe with a launch for each pass, which spares the counters in the work buffer.
-void separate_launches(Recipe& recipe) {
-    if (auto* cut = std::get_if<Cut>(&recipe.rule)) cut->lag_bytes = 0;
-    std::ranges::for_each(recipe.children, separate_launches);
+/// A factor of 0 gives each pass a launch, which spares the counters in the work buffer.
+Recipe with_lags_times(double factor, Recipe recipe) {
+    if (auto* cut = std::get_if<Cut>(&recipe.rule))
+        cut->lag_bytes = std::llround(factor * static_cast<double>(cut->lag_bytes));
+    for (Recipe& child : recipe.children)
+        child = with_lags_times(factor, std::move(child));
+    return recipe;
+}
+
+/// Whether two passes share a ring within L2, and a block that waits leaves a whole unit idle.
+bool waits_alone_in_a_ring(const Chain& chain, const Target& target) {
+    const auto is_alone = [](const Link& link) { return link.tuned.tuning.resident_blocks == 1; };
+    return chain.links.size() == 2 && chain.links[0].pipeline.ring > 0 &&
+           chain.route.total_bytes() <= target.l2_bytes &&
+           std::ranges::any_of(chain.links, is_alone);
+}
+
+/// The forms of a recipe that differ in their work buffers, fastest first.
+std::vector<Recipe> forms_of(const Problem& problem, const Recipe& recipe, const Target& target) {
+    constexpr double patience = 1.4;
+    std::vector forms{with_lags_times(patience, recipe), recipe, with_lags_times(0, recipe)};
+    if (!waits_alone_in_a_ring(make_chain(problem, forms.front()), target))
+        forms.erase(forms.begin());
+    return forms;
 }
 
 /// Only a built plan has its whole size: a shared launch adds counters, and giving it up can turn
 /// a ring into a whole array.
-Plan first_within_cap(const Problem& problem, std::vector<RatedRecipe> options,
+Plan first_within_cap(const Problem& problem, const std::vector<RatedRecipe>& options,
                       const Target& target, int64_t max_work_bytes) {
     int64_t least_work = any_work_size;
-    for (RatedRecipe& option : options)
-        for (const bool separately : {false, true}) {
-            if (separately) separate_launches(option.recipe);
-            Plan plan = build_plan(problem, option.recipe, target);
+    for (const RatedRecipe& option : options)
+        for (const Recipe& form : forms_of(problem, option.recipe, target)) {
+            Plan plan = build_plan(problem, form, target);
             if (plan.work_bytes <= max_work_bytes) return plan;
             least_work = std::min(least_work, plan.work_bytes);
         }
@@ -111,7 +131,7 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
         throw Error(Status::unsupported, "no plan fits the limits of {}", target.arch);
     std::ranges::stable_sort(rated, {}, &RatedRecipe::us);
     rated.push_back({leanest});
-    return first_within_cap(problem, std::move(rated), target, max_work_bytes);
+    return first_within_cap(problem, rated, target, max_work_bytes);
 }
 
 std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target, size_t count) {

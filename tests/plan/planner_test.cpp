@@ -1,5 +1,6 @@
 #include "../generator/examples.h"
 #include "device/emulator.h"
+#include "plan/chain.h"
 #include "search/planner.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
@@ -180,6 +181,29 @@ TEST(Planner, APassTrailsLessInAConvolution) {
 TEST(Planner, RoundsALagUpToWholeTransforms) {
     const Plan plan = plan_by_model(shaped(Kind::c2c, {840, 810}, 49), target_for_arch("sm_90"));
     EXPECT_EQ(std::get<Cut>(plan.recipe.rule).lag_bytes, 3 * 840 * 810 * 8); // not 2.4
+}
+
+TEST(Planner, LengthensTheRingOfLoneBlocksUnlessACapForbidsIt) {
+    const Target h100 = target_for_arch("sm_90");
+    const Problem problem = shaped(Symmetry::dct2, {672000}, 99);
+    const auto lag = [&](const Plan& plan) {
+        return make_chain(problem, plan.recipe).links[0].pipeline.lag;
+    };
+    const Plan free = plan_by_model(problem, h100);
+    ASSERT_EQ(free.launches[0].passes[0].tuning.resident_blocks, 1);
+    EXPECT_EQ(lag(free), 7);
+    const Plan capped = plan_by_model(problem, h100, free.work_bytes - 1);
+    EXPECT_EQ(lag(capped), 5);
+    EXPECT_EQ(capped.recipe.children, free.recipe.children);
+}
+
+TEST(Planner, LengthensNoRingPastL2) {
+    const Target h100 = target_for_arch("sm_90");
+    Problem problem = shaped(Symmetry::dct2, {1 << 20}, 32);
+    problem.precision = Precision::f64;
+    const Plan plan = plan_by_model(problem, h100);
+    ASSERT_EQ(plan.launches[0].passes[0].tuning.resident_blocks, 1);
+    EXPECT_LT(plan.work_bytes, h100.l2_bytes);
 }
 
 TEST(Planner, GivesAClusterWhatIsTooLargeForABlockOnCardsThatHaveThem) {
