@@ -154,8 +154,7 @@ TEST(Functions, AStoreTakesWhatItsFetchHasRead) {
 TEST(Functions, AStoreOfFourArgumentsMayUseTheNameFetchAsItLikes) {
     for (const char* own :
          {"__device__ int fetch(int one) { return one; }",
-          "__device__ real fetch(void*, element, void* null) {"
-          " return *(volatile real*)null; }",
+          "__device__ real fetch(void*, element, void* null) { return *(volatile real*)null; }",
           "#define fetch(one) one", "constexpr int fetch = 1;", "namespace fetch {}"}) {
         Problem problem = dense(of_kind(Kind::c2r), {8});
         problem.store_function = fmt::format(R"({}
