@@ -1,9 +1,15 @@
 #include "kernel-generator/user_code.h"
 
+#include "support/error.h"
+
 #include <fmt/format.h>
 
 namespace solfft {
 namespace {
+
+/// What compilers call the user's two sources in their messages.
+constexpr std::string_view load_function_name = "load function";
+constexpr std::string_view store_function_name = "store function";
 
 constexpr std::string_view user_types = R"(struct alignas(2 * sizeof(real)) complex { real x, y; };
 struct element { long long offset, index, batch; };
@@ -80,6 +86,20 @@ std::string user_code(const Port& load, const Port& store, Dialect dialect) {
                             is_real_array(store) ? stored_real : stored_complex) +
                 std::string(write_either);
     return text + "} }\n#line 1 \"kernel\"\n";
+}
+
+void blaming_user_code(const std::function<void()>& compile) {
+    try {
+        compile();
+    } catch (const Error& error) {
+        const std::string_view text = error.what();
+        const size_t said = text.find('\n');
+        for (const std::string_view name : {load_function_name, store_function_name})
+            if (text.find(name, said) != std::string_view::npos)
+                throw Error(error.status(), "the {} does not compile. The compiler said:{}", name,
+                            text.substr(said));
+        throw;
+    }
 }
 
 } // namespace solfft

@@ -3,6 +3,7 @@
 #include "common/function_options.h"
 #include "common/progress.h"
 #include "device/compiler.h"
+#include "kernel-generator/user_code.h"
 #include "runtime/choose_plan.h"
 #include "selection.h"
 #include "support/parallel.h"
@@ -41,10 +42,12 @@ int precompile(const PrecompileOptions& options) {
 
     Progress progress("compiling", kernels.size());
     parallel_for(kernels.size(), [&](size_t i) {
-        if (device)
-            device->load(*kernels[i]);
-        else
-            compile_for(*kernels[i], target);
+        blaming_user_code([&] {
+            if (device)
+                device->load(*kernels[i]);
+            else
+                compile_for(*kernels[i], target);
+        });
         progress.advance();
     });
     progress.print(fmt::format("compiled {} of {} for {}", counted(kernels.size(), "kernel"),

@@ -7,24 +7,6 @@
 #include <array>
 
 namespace solfft {
-namespace {
-
-/// A compiler's failure is put down to its installation, unless it names the user's own text.
-std::shared_ptr<const LoadedKernel> load(const Kernel& kernel, Device& device) {
-    try {
-        return device.load(kernel);
-    } catch (const Error& error) {
-        const std::string_view text = error.what();
-        const size_t said = text.find('\n');
-        for (const std::string_view name : {load_function_name, store_function_name})
-            if (text.find(name, said) != std::string_view::npos)
-                throw Error(error.status(), "the {} does not compile. The compiler said:{}", name,
-                            text.substr(said));
-        throw;
-    }
-}
-
-} // namespace
 
 Executable::Executable(Plan plan, std::shared_ptr<Device> device, WorkOwner owner)
     : plan_(std::move(plan)), device_(std::move(device)), loaded_(plan_.launches.size()) {
@@ -38,7 +20,7 @@ Executable::Executable(Plan plan, std::shared_ptr<Device> device, WorkOwner owne
         const Kernel& kernel = plan_.launches[task % loaded_.size()].kernel;
         Loaded& loaded = loaded_[task % loaded_.size()];
         if (task < loaded_.size()) {
-            loaded.kernel = load(kernel, *device_);
+            blaming_user_code([&] { loaded.kernel = device_->load(kernel); });
         } else if (const auto data = table_data(kernel.tables); !data.empty()) {
             loaded.tables = device_->allocate(std::ssize(data));
             device_->upload(loaded.tables.get(), data.data(), std::ssize(data));

@@ -103,7 +103,8 @@ TEST_F(Tool, PrecompileCompilesTheUsersFunctionsIn) {
     unsetenv("SOLFFT_LOG");
 
     write("load", "oops");
-    EXPECT_THAT(run(plain + " --load-function load", 1), HasSubstr("oops"));
+    EXPECT_THAT(run(plain + " --load-function load", 1),
+                testing::ContainsRegex("the load function does not compile.*oops"));
 }
 
 TEST_F(Tool, NothingThatAMapOrItsNameSaysReachesAGraphSourceOrCompiler) {
