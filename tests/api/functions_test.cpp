@@ -1,5 +1,6 @@
 // The user's load and store functions. Random problems with them are in property_test.cpp.
 
+#include "../generator/examples.h"
 #include "on_device.h"
 
 #include <fmt/format.h>
@@ -14,13 +15,6 @@ namespace {
 using testing::Each;
 using testing::FloatNear;
 using testing::Pointwise;
-
-Problem symmetric(Symmetry symmetry, const std::vector<int64_t>& lengths) {
-    Problem problem = dense(of_kind(Kind::r2r), lengths, 3);
-    for (Dim& axis : problem.axes)
-        axis.symmetry = symmetry;
-    return problem;
-}
 
 TEST(Functions, TakeBytesInAndGivePowerOut) {
     constexpr int n = 16;
@@ -67,7 +61,7 @@ TEST(Functions, TakeBytesInAndGivePowerOut) {
 
 /// How often the two functions are called for each element of a packed problem. A fetch adds 100
 /// to the stores.
-std::pair<std::vector<int>, std::vector<int>> calls(Problem problem) {
+std::pair<std::vector<int>, std::vector<int>> calls(Problem problem, bool fetches) {
     constexpr std::string_view count = R"(
         __device__ void count(void* counts, element at, int step = 1) {
         #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -85,8 +79,8 @@ std::pair<std::vector<int>, std::vector<int>> calls(Problem problem) {
         count, type(Side::input));
     problem.store_function = fmt::format(
         "{} __device__ int fetch(void*, element at, void* n) {{ count(n, at, 100); return 0; }}"
-        "__device__ void store(void*, element at, {}, void* n, int) {{ count(n, at); }}",
-        count, type(Side::output));
+        "__device__ void store(void*, element at, {}, void* n{}) {{ count(n, at); }}",
+        count, type(Side::output), fetches ? ", int" : "");
     const OnDevice loads(elements(Side::input));
     const OnDevice stores(elements(Side::output));
     run(CPlan(problem), {.load_user = loads.get(), .store_user = stores.get()});
@@ -97,17 +91,19 @@ TEST(Functions, AreCalledAsOftenAsDocumented) {
     for (const auto& [problem, most_loads] : {std::pair{padded(dense({}, {83}, 3), 50), 1},
                                               {dense(of_kind(Kind::r2c), {6, 24}, 3), 1},
                                               {dense(of_kind(Kind::r2c), {100000}), 1},
-                                              {symmetric(Symmetry::dct2, {32}), 1},
-                                              {symmetric(Symmetry::dct2, {8, 6}), 1},
+                                              {shaped(Symmetry::dct2, {32}, 3), 1},
+                                              {shaped(Symmetry::dct2, {8, 6}, 3), 1},
                                               {dense(of_kind(Kind::c2r), {100000}), 2},
-                                              {symmetric(Symmetry::dst1, {31}), 2},
-                                              {symmetric(Symmetry::dct3, {32}), 4},
-                                              {symmetric(Symmetry::dct3, {8, 6}), 4},
-                                              {symmetric(Symmetry::dst3, {12, 40, 10}), 4}}) {
-        const auto [loads, stores] = calls(problem);
-        EXPECT_THAT(loads, Each(testing::AllOf(testing::Ge(1), testing::Le(most_loads))))
-            << spell(problem);
-        EXPECT_THAT(stores, Each(101)) << spell(problem);
+                                              {shaped(Symmetry::dst1, {31}, 3), 2},
+                                              {shaped(Symmetry::dct3, {32}, 3), 4},
+                                              {shaped(Symmetry::dct3, {8, 6}, 3), 4},
+                                              {shaped(Symmetry::dst3, {12, 40, 10}, 3), 4}}) {
+        for (const bool fetches : {false, true}) {
+            const auto [loads, stores] = calls(problem, fetches);
+            EXPECT_THAT(loads, Each(testing::AllOf(testing::Ge(1), testing::Le(most_loads))))
+                << spell(problem);
+            EXPECT_THAT(stores, Each(fetches ? 101 : 1)) << spell(problem);
+        }
     }
 }
 
@@ -121,7 +117,7 @@ std::vector<float> waves(int64_t bytes, double step) {
 TEST(Functions, AStoreTakesWhatItsFetchHasRead) {
     for (Problem problem :
          {dense(of_kind(Kind::c2r), {1000}, 3), dense(of_kind(Kind::c2r), {100000}),
-          symmetric(Symmetry::dct3, {4096}), symmetric(Symmetry::dst4, {20, 45})}) {
+          shaped(Symmetry::dct3, {4096}, 3), shaped(Symmetry::dst4, {20, 45}, 3)}) {
         const CPlan plain(problem);
         const int64_t bytes = plain.bytes(SOLFFT_BUFFER_OUTPUT);
         const std::vector<float> before = waves(bytes, 0.2);
@@ -178,7 +174,7 @@ TEST(Functions, ACompileErrorComesBackWithTheCompilersMessage) {
     for (const auto& [fetch, cause] :
          {std::pair{"", "what fetch.output, at, user. returns"},
           {"__device__ real fetch(element) { return 0; }", "what fetch"},
-          {"__device__ void fetch(void*, element, void*) {}", "void"}}) {
+          {"__device__ void fetch(void*, element, void*) {}", "plain_value|Fetched"}}) {
         problem.store_function = fetch + of_five;
         EXPECT_TRUE(refused(create_plan(&plan, problem, description_of(problem).get()),
                             "the store function does not compile", SOLFFT_COMPILE_FAILED));

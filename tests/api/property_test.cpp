@@ -152,16 +152,17 @@ __device__ complex load(const void* in, element at, void*) {
     const real* parts = (const real*)in + 2 * offset_of(at);
     return {parts[0], parts[1]};
 })");
-    text += "__device__ long long fetch(void*, element at, void*) { return offset_of(at); }";
-    return text + (is_real(problem, side) ? R"(
-__device__ void store(void* out, element at, real x, void*, long long offset) {
-    if (offset == at.offset) ((real*)out)[offset] = x;
-})"
-                                          : R"(
-__device__ void store(void* out, element at, complex z, void*, long long offset) {
-    real* parts = (real*)out + 2 * offset;
-    if (offset == at.offset) parts[0] = z.x, parts[1] = z.y;
-})");
+    const bool fetches = one_in(2);
+    return text + fmt::format(R"(
+__device__ long long fetch(void*, element at, void*) {{ return offset_of(at); }}
+__device__ void store(void* out, element at, {} value, void*{}) {{
+    constexpr int parts = sizeof value / sizeof(real);
+    if ({} != at.offset) return;
+    for (int i = 0; i < parts; ++i) ((real*)out)[parts * at.offset + i] = ((real*)&value)[i];
+}})",
+                              is_real(problem, side) ? "real" : "complex",
+                              fetches ? ", long long fetched" : "",
+                              fetches ? "fetched" : "offset_of(at)");
 }
 
 Problem draw_fused_problem(int64_t max_points) {
