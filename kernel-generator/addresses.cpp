@@ -211,8 +211,9 @@ std::string element_argument(const Address& address, Code& code, bool in_pairs) 
     constexpr size_t plain_terms = 3;
     std::array<std::string, 3> members;
     std::ranges::transform(address.for_function, members.begin(), [&](const Index& member) {
+        if (!in_pairs || member.terms().size() <= plain_terms) return code.text(member);
         const std::optional<Index> half = (member - member.constant()).exactly_over(2);
-        if (!in_pairs || !half || half->terms().size() <= plain_terms) return code.text(member);
+        if (!half) return code.text(member);
         return fmt::format("2LL * {} + {}", code.text(*half), member.constant());
     });
     return fmt::format("{{{}}}", fmt::join(members, ", "));
