@@ -52,6 +52,24 @@ std::vector<std::pair<int64_t, int64_t>> thread_loops(const Port& port, const Sw
     return loops;
 }
 
+/// The share of a tile's scalars that have a place in the array, on average.
+double share_in_array(const Port& port, const std::vector<int64_t>& lengths) {
+    double share = 1;
+    std::optional<Bound> bound = port.bound;
+    for (const Window& window : port.windows) {
+        int64_t scalars = window.holds_parts ? 2 : 1;
+        for (size_t dim = 0; dim < lengths.size(); ++dim) {
+            if (window.index[dim] == 0) continue;
+            scalars *= lengths[dim];
+            if (bound && bound->index[dim] != 0) bound.reset(); // the window lies within it
+        }
+        share *= std::min(1.0, static_cast<double>(window.count) / static_cast<double>(scalars));
+    }
+    if (!bound) return share;
+    const auto reach = static_cast<double>(last_index(bound->index, lengths) + 1);
+    return share * std::min(1.0, static_cast<double>(bound->limit) / reach);
+}
+
 } // namespace
 
 Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& sweep,
@@ -86,16 +104,8 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
     // Threads take half of a row and one more, forwards and then backwards.
     const bool is_ragged = sweep.mirror && port.strides[sweep.mirror->dim] * scalar == element;
 
-    double bytes =
-        static_cast<double>(points * scalar) * (port.imaginary == Imaginary::absent ? 1 : 2);
-    const auto share_below = [&](const Linear& index, int64_t limit) {
-        const int64_t reach = last_index(index, state.lengths) + 1;
-        return std::min(1.0, static_cast<double>(limit) / static_cast<double>(reach));
-    };
-    if (port.bound) bytes *= share_below(port.bound->index, port.bound->limit);
-    for (const Window& window : port.windows)
-        bytes *= share_below(window.index, window.count);
-    return {.bytes = bytes,
+    const int64_t whole_bytes = points * scalar * (port.imaginary == Imaginary::absent ? 1 : 2);
+    return {.bytes = static_cast<double>(whole_bytes) * share_in_array(port, state.lengths),
             .run = static_cast<double>(run),
             .wave_run = static_cast<double>(wave_run),
             .wave_pitch = static_cast<double>(wave_pitch),

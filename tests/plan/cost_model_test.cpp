@@ -85,6 +85,27 @@ TEST(CostModel, TheTwoPartsOfACosineSpectrumFillItsRow) {
     EXPECT_GT(store.wave_run, 12 * 4);
 }
 
+TEST(CostModel, CountsOnlyTheScalarsThatHaveAPlaceInTheArray) {
+    const auto bytes_of = [](const PlanLoad::Step& step, const Traffic Workload::* side) {
+        return (step.workload.*side).bytes * static_cast<double>(step.workload.blocks);
+    };
+    const Recipe eights{Tuning{.axes = {{{8, 8}}}, .tile = 4, .threads = 32}};
+    // A DST-I stores only imaginary parts.
+    EXPECT_DOUBLE_EQ(
+        bytes_of(load_for("63_sp_op_real_dst1", {eights}, 4).steps[0], &Workload::store),
+        4 * 63 * 4);
+
+    // The real part of a split has only half of the spectrum to begin with.
+    const Recipe split{Cut{.split_axis = 0, .split_length = 128}, {eights, eights}};
+    const PlanLoad::Step last = load_for("4097_sp_op_real_dct1", split, 1).steps[1];
+    EXPECT_DOUBLE_EQ(bytes_of(last, &Workload::store) * last.workload.fill, 4097 * 4);
+
+    // Bluestein's padding is also outside the window, and is left out only once.
+    const Recipe convolution{Cut{.split_axis = 0, .split_length = 64}, {eights, eights, eights}};
+    const PlanLoad padded = load_for("2039_sp_op_real_dct4", {Bluestein{4096}, {convolution}}, 1);
+    EXPECT_DOUBLE_EQ(bytes_of(padded.steps[0], &Workload::load), 2039 * 4);
+}
+
 TEST(CostModel, AJoinedMirrorTearsTheSectorsOfShortRows) {
     // Eight threads store 32 bytes, though not from the start of a sector.
     const auto us_with = [](bool joined) {
