@@ -118,7 +118,7 @@ public:
             for (Round& round : rounds)
                 code_.when(round.active, [&] {
                     compute(sweep, round);
-                    if (is_last(sweep)) write(sweep, round, "");
+                    if (is_last(sweep)) write(sweep, {&round, 1});
                 });
             if (is_last(sweep)) break;
             const Sweep& next_sweep = *(&sweep + 1);
@@ -128,7 +128,7 @@ public:
             for (const std::string_view part : {".x", ".y"}) {
                 if (part == ".y") barrier();
                 for (const Round& round : rounds)
-                    code_.when(round.active, [&] { write(sweep, round, part); });
+                    code_.when(round.active, [&] { write_to_lds(sweep, round, part); });
                 barrier();
                 read(next_sweep, next, part);
             }
@@ -221,11 +221,16 @@ private:
     }
 
     void compute_and_write(const Sweep& sweep, std::span<Round> rounds) {
-        for (Round& round : rounds)
-            code_.when(round.active, [&] {
-                compute(sweep, round);
-                write(sweep, round, "");
+        const size_t at_once = is_last(sweep) ? stores_.rounds_at_once(sweep) : 1;
+        while (!rounds.empty()) {
+            const std::span<Round> alike = first_alike(rounds, at_once);
+            code_.when(alike.front().active, [&] {
+                for (Round& round : alike)
+                    compute(sweep, round);
+                write(sweep, alike);
             });
+            rounds = rounds.subspan(alike.size());
+        }
     }
 
     /// After the first, the whole tile has been read. A signal then has no stores to wait for.
@@ -283,10 +288,16 @@ private:
         });
     }
 
-    void write(const Sweep& sweep, const Round& round, std::string_view part) {
-        if (schedule_.sends(sweep))
-            return ClusterWriter(tuned_.pass, geometry_, *receiver_, code_).send(sweep, round);
-        if (is_last(sweep)) return stores_.store(sweep, round);
+    void write(const Sweep& sweep, std::span<const Round> rounds) {
+        if (is_last(sweep) && !schedule_.sends(sweep)) return stores_.store(sweep, rounds);
+        for (const Round& round : rounds)
+            if (schedule_.sends(sweep))
+                ClusterWriter(tuned_.pass, geometry_, *receiver_, code_).send(sweep, round);
+            else
+                write_to_lds(sweep, round, "");
+    }
+
+    void write_to_lds(const Sweep& sweep, const Round& round, std::string_view part) {
         for (const Element& element : round.elements) {
             const Condition exists = geometry_.exists(element, sweep, sweep.after);
             if (exists.never()) continue;

@@ -88,6 +88,14 @@ std::vector<std::vector<Round>> grouped_by_guard(std::vector<Round> rounds) {
     return groups;
 }
 
+std::span<Round> first_alike(std::span<Round> rounds, size_t most) {
+    const auto has_guard = [&](const Round& round) {
+        return round.active.is_same_as(rounds.front().active);
+    };
+    rounds = rounds.first(std::min(most, rounds.size()));
+    return {rounds.begin(), std::find_if_not(rounds.begin() + 1, rounds.end(), has_guard)};
+}
+
 Geometry::Geometry(const Schedule& schedule, const Index& block, Index thread)
     : schedule_(schedule), thread_(std::move(thread)), tile_start_(schedule.widths.size()) {
     int64_t weight = 1;

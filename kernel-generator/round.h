@@ -4,6 +4,7 @@
 #include "kernel-generator/schedule.h"
 
 #include <map>
+#include <span>
 
 namespace solfft {
 
@@ -34,6 +35,9 @@ Condition take_common_guard(std::vector<Round>& rounds);
 
 /// Those that any thread has, in groups whose guards are the same.
 std::vector<std::vector<Round>> grouped_by_guard(std::vector<Round> rounds);
+
+/// The first round, and as many of the next as have its guard, up to `most` in all.
+std::span<Round> first_alike(std::span<Round> rounds, size_t most);
 
 /// The place of a thread's elements in the tile and in the whole array.
 class Geometry {

@@ -117,7 +117,8 @@ std::vector<float> waves(int64_t bytes, double step) {
 TEST(Functions, AStoreTakesWhatItsFetchHasRead) {
     for (Problem problem :
          {dense(of_kind(Kind::c2r), {1000}, 3), dense(of_kind(Kind::c2r), {100000}),
-          shaped(Symmetry::dct3, {4096}, 3), shaped(Symmetry::dst4, {20, 45}, 3)}) {
+          shaped(Symmetry::dct2, {2048}, 3), shaped(Symmetry::dct3, {4096}, 3),
+          shaped(Symmetry::dst4, {20, 45}, 3)}) {
         const CPlan plain(problem);
         const int64_t bytes = plain.bytes(SOLFFT_BUFFER_OUTPUT);
         const std::vector<float> before = waves(bytes, 0.2);

@@ -272,14 +272,24 @@ TEST(Source, AFunctionStoresFromBothEndsToo) {
     EXPECT_EQ(occurrences(plan.launches[0].kernel, "? x["), 4);
 }
 
-TEST(Source, AFunctionFetchesEightPointsBeforeItStoresThem) {
-    const Plan plan = build_plan(with_functions(shaped(Symmetry::dct3, {512}, 4)),
-                                 pass({{{16, 16}}}, 1, 32), amd);
+/// The calls of a store function's fetch that come before the first store.
+int64_t first_fetches(const Problem& problem, const std::vector<int>& factors) {
+    const Plan plan = build_plan(with_functions(problem), pass({{factors}}, 1, 32), amd);
     const Kernel& kernel = plan.launches[0].kernel;
-    const size_t first_store = kernel.source.find("user::write(aligned(out)");
-    constexpr std::string_view fetch = "user::read_ahead(aligned(out)";
-    EXPECT_EQ(occurrences(kernel, fetch), 32);
-    EXPECT_EQ(occurrences(kernel, fetch, first_store), 16);
+    const size_t first_store = kernel.source.find("user::write(");
+    constexpr std::string_view fetch = "user::read_ahead(";
+    return occurrences(kernel, fetch) - occurrences(kernel, fetch, first_store);
+}
+
+TEST(Source, ALargeButterflyFetchesInEqualGroups) {
+    EXPECT_EQ(first_fetches(shaped(Kind::c2c, {441}, 4), {21, 21}), 21);
+    EXPECT_EQ(first_fetches(shaped(Kind::c2c, {1024}, 4), {32, 32}), 16);
+    EXPECT_EQ(first_fetches(shaped(Kind::c2r, {1250}, 4), {25, 25}), 26); // 13 whole pairs
+}
+
+TEST(Source, SmallRoundsFetchTogether) {
+    EXPECT_EQ(first_fetches(shaped(Kind::r2c, {2048}, 4), {32, 32}), 12);
+    EXPECT_EQ(first_fetches(shaped(Symmetry::dct2, {2048}, 4), {32, 32}), 24);
 }
 
 TEST(Source, AFunctionsOffsetsArePlainlyEvenInAZigzag) {
