@@ -1,5 +1,6 @@
 #include "kernel-generator/pass_writer.h"
 
+#include "kernel-generator/code_length.h"
 #include "kernel-generator/dealing.h"
 #include "kernel-generator/discard.h"
 #include "kernel-generator/input_prefetch.h"
@@ -18,7 +19,7 @@
 namespace solfft {
 namespace {
 
-/// Every round is written out, so a kernel past this would take the compiler minutes.
+/// Most rounds are written out, so a kernel past this would take the compiler minutes.
 constexpr int64_t max_points_per_thread = 512;
 constexpr int64_t points_under_a_branch = 16;
 
@@ -77,7 +78,7 @@ public:
                const Target& target, Duties duties, Code& code, Unit& unit)
         : tuned_(tuned), tuning_(tuned.tuning), schedule_(schedule), layout_(layout),
           holds_input_(duties.frees_input), receiver_(duties.receiver), code_(code), unit_(unit),
-          geometry_(geometry_for("thread")),
+          geometry_(geometry_for("thread", tuning_.threads)),
           access_(tuned.pass, tuning_, schedule, geometry_, code, unit),
           loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
           prefetch_(tuned, schedule, target, code, unit),
@@ -91,17 +92,10 @@ public:
             const int64_t points =
                 points_in_flight(registers, point_bytes, loads(sweep) && tuned_.pass.load.function);
             if (schedule_.sends(sweep)) return write_and_send(sweep, points);
-            const Geometry geometry = is_last(sweep) ? last_geometry() : geometry_;
-            // Guards keep rounds from overlapping, so many small ones go without where they can.
-            const Condition is_inner = geometry.is_within_array();
-            if (is_inner.always() || is_inner.never() || !sweep.held.empty() ||
-                sweep.rounds() < 4 || !(is_first(sweep) || is_last(sweep))) {
-                write_sweep(sweep, geometry.rounds(sweep), points);
-                continue;
-            }
-            code_.when(is_inner,
-                       [&] { write_sweep(sweep, geometry.rounds(sweep, false), points); });
-            code_.block("else", [&] { write_sweep(sweep, geometry.rounds(sweep), points); });
+            if (is_looped(sweep, schedule_))
+                write_as_loop(sweep, points);
+            else
+                write_each_round(sweep, points);
         }
         if (holds_input_) barrier();
     }
@@ -142,9 +136,9 @@ private:
     bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
     bool loads(const Sweep& sweep) const { return is_first(sweep) && !schedule_.starts_in_lds; }
 
-    Geometry geometry_for(const std::string& thread) const {
+    Geometry geometry_for(const std::string& thread, int64_t threads) const {
         return {schedule_, Index::named("block", schedule_.blocks() - 1),
-                Index::named(thread, tuning_.threads - 1)};
+                Index::named(thread, threads - 1)};
     }
 
     /// NVIDIA's compiler would keep the first sweep's indices for the last, and spill them, if it
@@ -152,7 +146,28 @@ private:
     Geometry last_geometry() {
         if (!stages_two_ranges(tuned_.pass, schedule_)) return geometry_;
         unit_.need(Helper::opaque_thread);
-        return geometry_for(code_.let("int", "thread", "thread_anew()"));
+        return geometry_for(code_.let("int", "thread", "thread_anew()"), tuning_.threads);
+    }
+
+    void write_as_loop(const Sweep& sweep, int64_t points) {
+        const int64_t items = sweep.lanes.front().items;
+        const std::string head =
+            fmt::format("for (int item = thread; item < {}; item += {})", items, tuning_.threads);
+        code_.line("#pragma unroll 1");
+        code_.block(head, [&] {
+            write_rounds(sweep, {geometry_for("item", items).sole_round(sweep)}, points);
+        });
+    }
+
+    void write_each_round(const Sweep& sweep, int64_t points) {
+        const Geometry geometry = is_last(sweep) ? last_geometry() : geometry_;
+        // Guards keep rounds from overlapping, so many small ones go without where they can.
+        const Condition is_inner = geometry.is_within_array();
+        if (is_inner.always() || is_inner.never() || !sweep.held.empty() || sweep.rounds() < 4 ||
+            !(is_first(sweep) || is_last(sweep)))
+            return write_sweep(sweep, geometry.rounds(sweep), points);
+        code_.when(is_inner, [&] { write_sweep(sweep, geometry.rounds(sweep, false), points); });
+        code_.block("else", [&] { write_sweep(sweep, geometry.rounds(sweep), points); });
     }
 
     /// The other blocks write over this one's tile, so it must be in registers before they begin.

@@ -105,13 +105,14 @@ Geometry::Geometry(const Schedule& schedule, const Index& block, Index thread)
     }
 }
 
-Round Geometry::round(const Sweep& sweep, int64_t number, bool checks_edges) const {
+Round Geometry::round(const Sweep& sweep, const std::vector<Lane>& lanes, int64_t number,
+                      bool checks_edges) const {
     Round round;
     Element first{.digits = std::vector<Index>(schedule_.digits.size()),
                   .whole = std::vector<std::optional<Index>>(schedule_.widths.size())};
     int64_t faster_threads = 1;
-    for (const Lane& lane : sweep.lanes) {
-        const bool slowest = &lane == &sweep.lanes.back();
+    for (const Lane& lane : lanes) {
+        const bool slowest = &lane == &lanes.back();
         const Index seat = slowest ? thread_ / faster_threads : thread_ % lane.threads;
         const int64_t start = number % lane.rounds() * lane.threads;
         const Item item = item_at(lane, seat, start, round);
@@ -198,8 +199,14 @@ std::vector<Round> Geometry::rounds(const Sweep& sweep, bool checks_edges) const
     std::vector<Round> all;
     all.reserve(sweep.rounds());
     for (int64_t number = 0; number < sweep.rounds(); ++number)
-        all.push_back(round(sweep, number, checks_edges));
+        all.push_back(round(sweep, sweep.lanes, number, checks_edges));
     return all;
+}
+
+Round Geometry::sole_round(const Sweep& sweep) const {
+    Lane lane = sweep.lanes.front();
+    lane.threads = lane.items;
+    return round(sweep, {lane}, 0, true);
 }
 
 Condition Geometry::is_within_array() const {

@@ -50,6 +50,9 @@ public:
     /// Whether the block's whole tile is.
     Condition is_within_array() const;
 
+    /// The only round that a sweep of one lane would have with a thread for each of its items.
+    Round sole_round(const Sweep& sweep) const;
+
     Index coordinate(const Element& element, int dim, const TileState& state) const;
 
     Index sum(const Linear& weights, const Element& element, const TileState& state) const;
@@ -71,7 +74,8 @@ public:
                 const std::vector<int64_t>& strides) const;
 
 private:
-    Round round(const Sweep& sweep, int64_t number, bool checks_edges) const;
+    Round round(const Sweep& sweep, const std::vector<Lane>& lanes, int64_t number,
+                bool checks_edges) const;
     void add_images(const Sweep& sweep, std::vector<Element>& elements) const;
     void add_image_butterflies(const Sweep& sweep, std::vector<Element>& elements) const;
     Index in_tile(const Element& element, int dim, const TileState& state) const;

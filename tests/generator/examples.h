@@ -225,6 +225,7 @@ inline std::vector<Example> examples() {
          {Bluestein{576},
           {{Cut{.split_axis = 0, .split_length = 24},
             {pass({{{6, 4}}}, 8, 32), pass({{{4, 6}}}, 5, 32), pass({{{8, 3}}}, 16, 32)}}}}},
+        {"looped_rader", shaped(c2r, {1427}, 2), pass({{{31, 23, 2}}}, 1, 16, fast)},
         {"separate_pass",
          shaped(r2c, {2600}, 2),
          {HalfLength{}, {pass({{{13, 10, 10}}}, 1, 128), Recipe{}}}},

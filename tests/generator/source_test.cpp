@@ -165,6 +165,17 @@ TEST(Source, PrefetchesNothingPastTheArray) {
                 Not(HasSubstr("prefetch")));
 }
 
+TEST(Source, LoopsOverRoundsOnlyWhereItsCodeWouldBeTooLong) {
+    const auto loops = [](Kind kind, int threads) {
+        const Plan plan = build_plan(shaped(kind, {20010}, 4), pass({{{30, 29, 23}}}, 1, threads),
+                                     target_for_arch("sm_90"));
+        return occurrences(plan.launches[0].kernel, "for (int item = thread;");
+    };
+    EXPECT_EQ(loops(Kind::c2c, 352), 0);
+    EXPECT_EQ(loops(Kind::c2c, 128), 1); // the first and the last sweep move global memory
+    EXPECT_EQ(loops(Kind::complex_convolution, 128), 2); // and so does the filter's
+}
+
 TEST(Source, AWholeTileIsStagedWithoutAGuardForEachRound) {
     const auto source = [](int64_t batch) {
         const Tuning tuning{.axes = {{{5}}}, .tile = 32, .threads = 32, .direct_load = false};
