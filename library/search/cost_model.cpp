@@ -1,5 +1,6 @@
 #include "search/cost_model.h"
 
+#include "kernel-generator/code_length.h"
 #include "kernel-generator/occupancy.h"
 #include "support/arithmetic.h"
 
@@ -74,11 +75,6 @@ int64_t least_registers(const Workload& workload, int threads) {
     points = std::max(points, held_points(workload, threads));
     points += workload.sweeps.back().multiplies ? 14 : 8;
     return round_up(std::max<int64_t>(points, 20) * workload.point_bytes / 4, 8);
-}
-
-/// How far a pass suffers from a small L1. A cluster's barriers empty it anyway.
-double crowding(const Workload& workload, double scarcity) {
-    return workload.cluster > 1 ? 0 : scarcity * scarcity;
 }
 
 /// The share of the places for blocks that whole clusters can fill.
@@ -173,7 +169,9 @@ void CostModel::add_memory(const Workload& work, const Setting& setting, Demand&
     const CostConstants& c = constants_;
     const double load = memory_cycles(work.cluster > 1 ? prefetched(work.load) : work.load, false);
     const double store = memory_cycles(work.store, true);
-    demand.memory += work.fill * (1 + c.crowded_l1 * crowding(work, setting.scarcity)) *
+    // A cluster's barriers empty L1 anyway.
+    const double crowding = work.cluster > 1 ? 0 : setting.scarcity * setting.scarcity;
+    demand.memory += work.fill * (1 + c.crowded_l1 * crowding) *
                      (setting.load_share * load + setting.store_share * store);
     if (work.filter.bytes > 0) // what it reads again comes from a cache
         demand.memory += work.fill * std::max(work.fresh_filter, c.shared_filter) *
@@ -220,11 +218,12 @@ void CostModel::add_exchange(const LaunchedLoad& pass, double registers, Demand&
     demand.issue +=
         c.exchange_issue * static_cast<double>(ceil_div(pass.threads, target_.wavefront));
     demand.lds += c.sent_line * touched / line_bytes;
+    const SweepLoad& last = work.sweeps.back();
+    demand.serial += c.sent_round * static_cast<double>(ceil_div(last.items, pass.threads));
     if (work.receives) demand.issue *= 1 + c.relay_issue;
 
     // With its least registers a thread only just runs. Not to spill, it needs room beside what it
     // holds for its addresses and a third of a step's twiddles.
-    const SweepLoad& last = work.sweeps.back();
     const auto held = static_cast<double>(held_points(work, pass.threads));
     const double twiddles = last.lookups > 0 ? static_cast<double>(last.points) / 3 : 0;
     const double needed = (held + twiddles + 10) * static_cast<double>(work.point_bytes) / 4;
@@ -255,8 +254,10 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
                        c.lookup * sweep.lookups);
         const auto rounds = static_cast<double>(ceil_div(sweep.items, pass.threads));
         per_thread += rounds * (c.round_latency + c.thread_instruction * instructions);
+        if (sweep.multiplies) per_thread += c.table_wait;
         demand.code_length += rounds * (sweep.arithmetic + others);
     }
+    demand.code_length = std::min<double>(demand.code_length, cached_instructions); // or it loops
     for (const Traffic* traffic : {&work.load, &work.store, &work.filter})
         if (traffic->bytes > 0)
             demand.lds += c.line * touched_bytes(*traffic, target_.wavefront) / line_bytes;
@@ -269,11 +270,24 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
     const auto registers =
         static_cast<double>(thread_registers(pass.threads, pass.resident_blocks, target_));
     const double tightness = std::pow(std::min(1.0, work.registers / registers), 4);
-    demand.serial *= 1 + c.tight_registers * tightness +
-                     c.long_code * std::pow(demand.code_length / usual_code, 2);
+    demand.serial *= 1 + c.tight_registers * tightness;
     if (work.cluster > 1) add_exchange(pass, registers, demand);
-    demand.serial *= 1 + c.crowded_wait * crowding(work, setting.scarcity);
+    demand.serial *= 1 + c.crowded_wait * setting.scarcity * setting.scarcity;
     return demand;
+}
+
+/// The busiest unit sets the time, except that memory is shared by all of them.
+double CostModel::cycles_of(const Demand& total, double blocks, int resident) const {
+    const CostConstants& c = constants_;
+    const double busiest = std::ceil(blocks / target_.units);
+    const double turns = std::max(1.0, (busiest / resident + std::ceil(busiest / resident)) / 2);
+    // The first blocks are in step, and so want the same resource at the same time.
+    const double sharpness = std::lerp(c.sharpness, c.first_sharpness, 1 / turns);
+    double sum = 0;
+    for (const double cycles : {total.issue / blocks * busiest, total.lds / blocks * busiest,
+                                total.memory / target_.units, total.serial / blocks * turns})
+        sum += std::pow(cycles, sharpness);
+    return std::pow(sum, 1 / sharpness) + c.tail * total.serial / blocks * (1 - 1 / turns);
 }
 
 double CostModel::launch_us(std::span<const LaunchedLoad> passes, const Pipeline& pipeline) const {
@@ -328,23 +342,15 @@ double CostModel::launch_us(std::span<const LaunchedLoad> passes, const Pipeline
         total.issue *= 1 + idle;
         total.lds *= 1 + idle;
     }
-    // The busiest unit sets the time, except that memory is shared by all of them.
-    const double busiest = std::ceil(blocks / target_.units);
-    const double turns = std::max(1.0, (busiest / resident + std::ceil(busiest / resident)) / 2);
-    double sum = 0;
-    for (const double cycles : {total.issue / blocks * busiest, total.lds / blocks * busiest,
-                                total.memory / target_.units, total.serial / blocks * turns})
-        sum += std::pow(cycles, constants_.sharpness);
-    const double cycles = std::pow(sum, 1 / constants_.sharpness) +
-                          constants_.tail * total.serial / blocks * (1 - 1 / turns);
-    const double loss =
-        pipeline.ring == 0
-            ? 0
-            : constants_.ring +
-                  constants_.short_ring * lags_too_many(passes, pipeline.lag, resident, target_);
-    const double us = (constants_.launch_us * static_cast<double>(shared ? passes.size() : 1) +
-                       cycles / (target_.clock_ghz * 1e3)) *
-                      (1 + constants_.paired_butterflies * pairing(passes, resident)) * (1 + loss);
+    double us = constants_.launch_us * static_cast<double>(shared ? passes.size() : 1) +
+                cycles_of(total, blocks, resident) / (target_.clock_ghz * 1e3);
+    us *= 1 + constants_.paired_butterflies * pairing(passes, resident);
+    if (pipeline.ring > 0)
+        us *= 1 + constants_.ring +
+              constants_.short_ring * lags_too_many(passes, pipeline.lag, resident, target_);
+    // Timings show no such loss in a cluster, nor where a shared launch has a block to a unit.
+    if (fills_units && (passes.size() == 1 || (shared && resident > 1)))
+        us *= 1 + constants_.long_code * std::pow(total.code_length / usual_code, 2);
     // Not a plain maximum, so that the less work still wins among launches at the floor.
     return std::max(us, 0.9 * constants_.least_launch_us + 0.1 * us);
 }

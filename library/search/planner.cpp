@@ -19,14 +19,12 @@ bool is_cosine_plane(const Problem& problem) {
     return problem.kind == Kind::r2r && problem.axes.size() == 2;
 }
 
-/// The best of a cluster's many tunings is flattered by the model's errors. For the plane of a DCT,
-/// timings show it to be harsher on a split axis, and kinder to a cut between the two.
-double price_of_cluster(const Problem& problem, const Recipe& recipe) {
-    if (!is_cosine_plane(problem)) return 1.04;
+/// Whether it cuts the plane of a DCT between its axes, for a cluster.
+bool sends_whole_rows(const Problem& problem, const Recipe& recipe) {
     const Recipe& below =
         std::holds_alternative<Reorder>(recipe.rule) ? recipe.children[0] : recipe;
     const auto* cut = std::get_if<Cut>(&below.rule);
-    return cut != nullptr && cut->split_axis >= 0 ? 1 : 1.08;
+    return is_cosine_plane(problem) && cut != nullptr && cut->in_cluster && cut->split_axis < 0;
 }
 
 /// Memory has a price of its own: more than the time that a ring loses, where one could spare it.
@@ -40,15 +38,11 @@ double price_of_work_buffer(const Problem& problem, int64_t bytes, const Target&
 /// The model's time for a whole recipe, now that its buffers are known.
 double rating(const Problem& problem, const Recipe& recipe, const Target& target) {
     constexpr double price_of_half_length = 1.2; // its plans are timed about so far over the model
-    constexpr double price_of_reorder = 1.03;    // and so is the best of the other orders' shapes
+    constexpr double price_of_whole_rows = 1.05; // and so are these, beside a split axis
     const Chain chain = make_chain(problem, recipe);
-    const bool has_many_shapes =
-        std::holds_alternative<Reorder>(recipe.rule) && chain.links.size() > 1;
-    const auto sends = [](const Link& link) { return link.tuned.pass.store.in_cluster; };
     return expected_us(load_of(problem, chain, target), target) *
-           (std::ranges::any_of(chain.links, sends) ? price_of_cluster(problem, recipe) : 1) *
+           (sends_whole_rows(problem, recipe) ? price_of_whole_rows : 1) *
            price_of_work_buffer(problem, chain.route.total_bytes(), target) *
-           (has_many_shapes ? price_of_reorder : 1) *
            (std::holds_alternative<HalfLength>(recipe.rule) ? price_of_half_length : 1);
 }
 
@@ -162,7 +156,7 @@ std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target
     std::ranges::stable_sort(rated, {}, &RatedRecipe::us);
     std::vector<Recipe> recipes;
     for (size_t i = 0; i < std::min(count, rated.size()); ++i)
-        recipes.push_back(std::move(rated[i].recipe));
+        recipes.push_back(forms_of(problem, rated[i].recipe, target).front());
     return recipes;
 }
 

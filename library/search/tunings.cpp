@@ -28,8 +28,12 @@ std::vector<int> radix_caps(const Task& task, Effort effort) {
     const bool wide = task.arithmetic() == Precision::f64;
     const int largest = largest_usual_radix(task);
     if (effort == Effort::glance) return wide ? std::vector{largest} : std::vector{20, largest};
-    if (effort == Effort::plan)
-        return wide ? std::vector{10, 16, 21} : std::vector{10, 16, 21, largest};
+    if (effort == Effort::plan) {
+        std::vector caps = wide ? std::vector{10, 16, 21} : std::vector{10, 16, 21, largest};
+        // A short row would be one such radix, and lose more by its staging than the model knows.
+        if (transform_bytes(task) > 1024) caps.push_back(wide ? 28 : 42);
+        return caps;
+    }
     return wide ? std::vector{6, 8, 10, 12, 16, 21, 28}
                 : std::vector{8, 10, 12, 16, 21, 28, 32, 42};
 }

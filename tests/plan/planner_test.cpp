@@ -195,6 +195,7 @@ TEST(Planner, LengthensTheRingOfLoneBlocksUnlessACapForbidsIt) {
     const Plan capped = plan_by_model(problem, h100, free.work_bytes - 1);
     EXPECT_EQ(lag(capped), 5);
     EXPECT_EQ(capped.recipe.children, free.recipe.children);
+    EXPECT_EQ(std::ranges::count(candidate_recipes(problem, h100, 8), free.recipe), 1);
 }
 
 TEST(Planner, LengthensNoRingPastL2) {
@@ -251,12 +252,21 @@ TEST(Planner, TakesAnAxisOfACosineTransformInOneRadixIfAThreadCanHoldIt) {
         EXPECT_EQ(axis.factors.size(), 1);
 }
 
-TEST(Planner, PassesTheUsualRadicesOnlyToJoinAMirror) {
-    const Plan plan =
-        plan_by_model(shaped(Symmetry::dct2, {175, 70, 81}, 67), target_for_arch("sm_90"));
-    for (const TunedPass& tuned : plan.launches.at(0).passes)
-        for (const AxisTuning& axis : tuned.tuning.axes)
-            EXPECT_TRUE(axis.joined_mirror || std::ranges::max(axis.factors) <= 32);
+TEST(Planner, TakesALargeRadixToSpareAStepButNotForAWholeShortRow) {
+    const auto largest_radix = [](const Problem& problem) {
+        const Plan plan = plan_by_model(problem, target_for_arch("sm_90"));
+        return std::ranges::max(plan.launches[0].passes[0].tuning.axes[0].factors);
+    };
+    EXPECT_EQ(largest_radix(shaped(Symmetry::dct2, {1306}, 51385)), 42); // padded to 42 x 32
+    EXPECT_LT(largest_radix(shaped(Symmetry::dct2, {84}, 798915)), 42);
+}
+
+TEST(Planner, PlansAPlaneOfSinesInAsFewPassesAsOneOfCosines) {
+    const Target h100 = target_for_arch("sm_90");
+    EXPECT_EQ(count_passes(plan_by_model(shaped(Symmetry::dct1, {2049, 2049}, 15), h100).recipe),
+              2);
+    EXPECT_EQ(count_passes(plan_by_model(shaped(Symmetry::dst1, {2047, 2047}, 16), h100).recipe),
+              2);
 }
 
 TEST(Planner, StagesShortRowsWhosePartsMoveApart) {
