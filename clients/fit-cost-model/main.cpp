@@ -11,6 +11,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace solfft {
 namespace {
@@ -29,7 +30,7 @@ struct Race {
 };
 
 /// A map names no function, so it takes `windowed` to say that its times are with a window.
-std::vector<Race> read_races(const SolutionMap& map, const Target& target, bool windowed = false) {
+std::vector<Race> read_races(const SolutionMap& map, const Target& target, bool windowed) {
     std::vector<Race> races;
     for (const Entry& entry : map.entries()) {
         Race& race = races.emplace_back(Race{entry.token});
@@ -128,22 +129,46 @@ void report(std::string_view name, const std::vector<Race>& races, const Target&
                name, races.size(), 100 * std::expm1(result.error), 100 * std::expm1(result.regret));
 }
 
-int run(const std::vector<std::string>& files, const std::string& windowed_file) {
-    const SolutionMap training = read_map_file(files[0]);
-    const Target target = target_for_arch(training.archs().at(0));
-    std::vector<Race> races = read_races(training, target);
-    std::vector<Race> windowed;
-    if (!windowed_file.empty()) windowed = read_races(read_map_file(windowed_file), target, true);
-    races.insert(races.end(), windowed.begin(), windowed.end());
+struct Files {
+    std::vector<std::string> fitted, windowed, checked;
+};
+
+/// Files without an option are checked, and the first of them is fitted to as well.
+Files files_in(std::span<const std::string> arguments) {
+    Files files;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+        const bool has_value = i + 1 < arguments.size();
+        if (has_value && arguments[i] == "--windowed")
+            files.windowed.push_back(arguments[++i]);
+        else if (has_value && arguments[i] == "--also")
+            files.fitted.push_back(arguments[++i]);
+        else
+            files.checked.push_back(arguments[i]);
+    }
+    if (!files.checked.empty()) files.fitted.push_back(files.checked.front());
+    return files;
+}
+
+int run(const Files& files) {
+    const Target target = target_for_arch(read_map_file(files.fitted[0]).archs().at(0));
+    const auto races_in = [&](const std::string& file, bool windowed) {
+        return read_races(read_map_file(file), target, windowed);
+    };
+    std::vector<Race> races;
+    for (const std::string& file : files.fitted)
+        std::ranges::move(races_in(file, false), std::back_inserter(races));
+    for (const std::string& file : files.windowed)
+        std::ranges::move(races_in(file, true), std::back_inserter(races));
     const auto current = std::bit_cast<Vector>(CostConstants{});
     const Vector fitted = fit(races, target, current);
     const auto compare = [&](const std::string& file, const std::vector<Race>& checked) {
         report(file + ", as built", checked, target, current);
         report(file + ", as fitted", checked, target, fitted);
     };
-    if (!windowed.empty()) compare(windowed_file, windowed);
-    for (const std::string& file : files)
-        compare(file, read_races(read_map_file(file), target));
+    for (const std::string& file : files.windowed)
+        compare(file, races_in(file, true));
+    for (const std::string& file : files.checked)
+        compare(file, races_in(file, false));
     fmt::print("CostConstants, in order: {:.3g}\n", fmt::join(fitted, " "));
     return 0;
 }
@@ -152,11 +177,11 @@ int run(const std::vector<std::string>& files, const std::string& windowed_file)
 } // namespace solfft
 
 int main(int argc, char** argv) try {
-    const int first = argc > 1 && argv[1] == std::string_view("--windowed") ? 3 : 1;
-    if (argc > first) return solfft::run({argv + first, argv + argc}, first > 1 ? argv[2] : "");
-    std::fputs(
-        "Usage: fit-cost-model [--windowed TRIALS_TO_FIT] TRIALS_TO_FIT [TRIALS_TO_CHECK...]\n",
-        stderr);
+    const solfft::Files files = solfft::files_in(std::vector<std::string>(argv + 1, argv + argc));
+    if (!files.checked.empty()) return solfft::run(files);
+    std::fputs("Usage: fit-cost-model [--windowed TRIALS_TO_FIT] [--also TRIALS_TO_FIT]...\n"
+               "                      TRIALS_TO_FIT [TRIALS_TO_CHECK...]\n",
+               stderr);
     return 2;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
