@@ -1,5 +1,6 @@
 // Fits CostConstants to the times that `solmap-tool tune --trials` kept. See docs/planner.md.
 
+#include "common/command_line.h"
 #include "device/device.h"
 #include "search/cost_model.h"
 #include "solution_map/read.h"
@@ -11,7 +12,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <span>
+#include <ranges>
 
 namespace solfft {
 namespace {
@@ -30,7 +31,7 @@ struct Race {
 };
 
 /// A map names no function, so it takes `windowed` to say that its times are with a window.
-std::vector<Race> read_races(const SolutionMap& map, const Target& target, bool windowed) {
+std::vector<Race> read_races(const SolutionMap& map, const Target& target, bool windowed = false) {
     std::vector<Race> races;
     for (const Entry& entry : map.entries()) {
         Race& race = races.emplace_back(Race{entry.token});
@@ -129,46 +130,36 @@ void report(std::string_view name, const std::vector<Race>& races, const Target&
                name, races.size(), 100 * std::expm1(result.error), 100 * std::expm1(result.regret));
 }
 
-struct Files {
-    std::vector<std::string> fitted, windowed, checked;
+struct Trials {
+    std::string file;
+    std::vector<Race> races;
 };
 
-/// Files without an option are checked, and the first of them is fitted to as well.
-Files files_in(std::span<const std::string> arguments) {
-    Files files;
-    for (size_t i = 0; i < arguments.size(); ++i) {
-        const bool has_value = i + 1 < arguments.size();
-        if (has_value && arguments[i] == "--windowed")
-            files.windowed.push_back(arguments[++i]);
-        else if (has_value && arguments[i] == "--also")
-            files.fitted.push_back(arguments[++i]);
-        else
-            files.checked.push_back(arguments[i]);
-    }
-    if (!files.checked.empty()) files.fitted.push_back(files.checked.front());
-    return files;
-}
+/// Fits to all of `windowed` and `also`, and to the first of `files`.
+int run(const std::vector<std::string>& files, const std::vector<std::string>& windowed,
+        const std::vector<std::string>& also) {
+    const SolutionMap first = read_map_file(files[0]);
+    const Target target = target_for_arch(first.archs().at(0));
+    std::vector<Trials> reported;
+    reported.reserve(windowed.size() + files.size());
+    for (const std::string& file : windowed)
+        reported.push_back({file, read_races(read_map_file(file), target, true)});
+    reported.push_back({files[0], read_races(first, target)});
 
-int run(const Files& files) {
-    const Target target = target_for_arch(read_map_file(files.fitted[0]).archs().at(0));
-    const auto races_in = [&](const std::string& file, bool windowed) {
-        return read_races(read_map_file(file), target, windowed);
-    };
     std::vector<Race> races;
-    for (const std::string& file : files.fitted)
-        std::ranges::move(races_in(file, false), std::back_inserter(races));
-    for (const std::string& file : files.windowed)
-        std::ranges::move(races_in(file, true), std::back_inserter(races));
+    for (const Trials& trials : reported)
+        std::ranges::copy(trials.races, std::back_inserter(races));
+    for (const std::string& file : also)
+        std::ranges::move(read_races(read_map_file(file), target), std::back_inserter(races));
+    for (const std::string& file : files | std::views::drop(1))
+        reported.push_back({file, read_races(read_map_file(file), target)});
+
     const auto current = std::bit_cast<Vector>(CostConstants{});
     const Vector fitted = fit(races, target, current);
-    const auto compare = [&](const std::string& file, const std::vector<Race>& checked) {
-        report(file + ", as built", checked, target, current);
-        report(file + ", as fitted", checked, target, fitted);
-    };
-    for (const std::string& file : files.windowed)
-        compare(file, races_in(file, true));
-    for (const std::string& file : files.checked)
-        compare(file, races_in(file, false));
+    for (const Trials& trials : reported) {
+        report(trials.file + ", as built", trials.races, target, current);
+        report(trials.file + ", as fitted", trials.races, target, fitted);
+    }
     fmt::print("CostConstants, in order: {:.3g}\n", fmt::join(fitted, " "));
     return 0;
 }
@@ -176,14 +167,13 @@ int run(const Files& files) {
 } // namespace
 } // namespace solfft
 
-int main(int argc, char** argv) try {
-    const solfft::Files files = solfft::files_in(std::vector<std::string>(argv + 1, argv + argc));
-    if (!files.checked.empty()) return solfft::run(files);
-    std::fputs("Usage: fit-cost-model [--windowed TRIALS_TO_FIT] [--also TRIALS_TO_FIT]...\n"
-               "                      TRIALS_TO_FIT [TRIALS_TO_CHECK...]\n",
-               stderr);
-    return 2;
-} catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
+int main(int argc, char** argv) {
+    CLI::App app("Fit the cost model's constants to timed plans", "fit-cost-model");
+    std::vector<std::string> files, windowed, also;
+    app.add_option("TRIALS", files, "Trials to fit to, and then any to check the fit on")
+        ->required();
+    app.add_option("--windowed", windowed, "Trials with a window, to fit to")
+        ->allow_extra_args(false);
+    app.add_option("--also", also, "More trials to fit to")->allow_extra_args(false);
+    return solfft::run_program(app, argc, argv, [&] { return solfft::run(files, windowed, also); });
 }
