@@ -252,6 +252,14 @@ TEST(Planner, TakesAnAxisOfACosineTransformInOneRadixIfAThreadCanHoldIt) {
         EXPECT_EQ(axis.factors.size(), 1);
 }
 
+TEST(Planner, PassesRadix32InACosineGridOnlyToJoinAMirror) {
+    const Plan plan =
+        plan_by_model(shaped(Symmetry::dct2, {175, 70, 81}, 67), target_for_arch("sm_90"));
+    for (const TunedPass& tuned : plan.launches.at(0).passes)
+        for (const AxisTuning& axis : tuned.tuning.axes)
+            EXPECT_TRUE(axis.joined_mirror || std::ranges::max(axis.factors) <= 32);
+}
+
 TEST(Planner, TakesALargeRadixToSpareAStepButNotForAWholeShortRow) {
     const auto largest_radix = [](const Problem& problem) {
         const Plan plan = plan_by_model(problem, target_for_arch("sm_90"));
