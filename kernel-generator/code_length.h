@@ -4,8 +4,8 @@
 
 namespace solfft {
 
-/// An H100 keeps this many close to its units. A pass with half as many again takes 1.7 times as
-/// long as the same with loops, while a shorter one is a little faster without.
+/// On an H100, a pass with far more takes up to 1.7 times as long as the same with loops, while a
+/// shorter one is a little faster without.
 constexpr int64_t cached_instructions = 8192;
 
 /// Whether a sweep is a loop over its rounds, where others have each written out.
