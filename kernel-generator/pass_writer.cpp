@@ -171,23 +171,34 @@ private:
     }
 
     /// The other blocks write over this one's tile, so it must be in registers before they begin.
+    /// While they catch up, it computes its first rounds.
     void write_and_send(const Sweep& sweep, int64_t points) {
         std::vector<Round> rounds = geometry_.rounds(sweep);
         if (loads(sweep)) {
-            code_.line("await_readers();"); // and so have started
+            code_.line("free_lds(), await_free_lds();"); // until all have started
             return write_rounds(sweep, std::move(rounds), points);
         }
         code_.line("cplx x[{}] = {{}};", name_registers(rounds));
         read(sweep, rounds, "");
-        code_.line("await_readers();");
+        code_.line("free_lds();");
+
         // Without a branch between them, rounds share twiddles, for which no registers are left.
         unit_.need(Helper::opaque_truth);
         const size_t at_once = std::max<int64_t>(1, points_under_a_branch / sweep.points);
-        for (size_t start = 0; start < rounds.size(); start += at_once)
+        const auto group_at = [&](size_t start) {
+            return std::span(rounds).subspan(start, std::min(at_once, rounds.size() - start));
+        };
+        const auto for_first_rounds = [&](const auto& work) {
             code_.block("if (always())", [&] {
-                const size_t count = std::min(at_once, rounds.size() - start);
-                compute_and_write(sweep, std::span(rounds).subspan(start, count));
+                for (Round& round : group_at(0))
+                    code_.when(round.active, [&] { work(round); });
             });
+        };
+        for_first_rounds([&](Round& round) { compute(sweep, round); });
+        code_.line("await_free_lds();");
+        for_first_rounds([&](Round& round) { write(sweep, {&round, 1}); });
+        for (size_t start = at_once; start < rounds.size(); start += at_once)
+            code_.block("if (always())", [&] { compute_and_write(sweep, group_at(start)); });
     }
 
     /// Rounds overlap, and share indices and lookups, only under one guard. That matters to the

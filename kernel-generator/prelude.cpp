@@ -256,22 +256,30 @@ DEVICE void acquire(const volatile unsigned* counter, unsigned blocks) {
 }
 )"},
     Spelling{Helper::cluster, Dialect::nvidia, R"(
-// Until every block of the cluster has read its LDS. Without a release, even after __syncthreads,
-// another block's stores can overtake those loads. Before CUDA 12.8 it waits for all of memory.
-DEVICE void await_readers() {
+// Without a release, even after __syncthreads, another block's stores can overtake this one's
+// loads from LDS. Before CUDA 12.8 it waits for all of memory.
+DEVICE void free_lds() {
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
     asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::: "memory");
-    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
 #else
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    asm volatile("barrier.cluster.arrive;" ::: "memory");
 #endif
 }
-DEVICE void await_senders() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+DEVICE void await_free_lds() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+// A release of all memory is slow, so one warp makes it for the block.
+DEVICE void await_senders() {
+    __syncthreads();
+    if (threadIdx.x < 32) asm volatile("barrier.cluster.arrive;" ::: "memory");
+    else asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+    asm volatile("barrier.cluster.wait;" ::: "memory");
+}
 DEVICE cplx* lds_of(int member) { return (cplx*)__cluster_map_shared_rank(dynamic_lds, member); }
 )"},
     Spelling{Helper::cluster, Dialect::portable, R"(
-DEVICE void await_readers() { emulated_cluster_barrier(); }
-DEVICE void await_senders() { emulated_cluster_barrier(); }
+DEVICE void free_lds() { emulated_cluster_arrive(); }
+DEVICE void await_free_lds() { emulated_cluster_wait(); }
+DEVICE void await_senders() { emulated_cluster_arrive(), emulated_cluster_wait(); }
 DEVICE cplx* lds_of(int member) { return (cplx*)emulated_lds_of(member); }
 )"},
     Spelling{Helper::discard, Dialect::nvidia, R"(

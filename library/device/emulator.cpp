@@ -26,7 +26,8 @@ struct EmulatedPosition { struct { unsigned x; } thread, block; void *lds, **clu
 extern "C" {
 __global__ const EmulatedPosition* (*emulated_position)();
 __global__ void (*emulated_barrier)();
-__global__ void (*emulated_cluster_barrier)();
+__global__ void (*emulated_cluster_arrive)();
+__global__ void (*emulated_cluster_wait)();
 __global__ void (*emulated_misalignment)();
 __attribute__((visibility("hidden"))) void __ubsan_handle_type_mismatch_v1(void*, void*) { emulated_misalignment(); }
 __attribute__((visibility("hidden"))) void __ubsan_handle_alignment_assumption(void*, void*, void*, void*) { emulated_misalignment(); }
@@ -68,7 +69,8 @@ public:
         library_.bind(launch_.entry, kernel.name);
         connect("emulated_position", fiber_position);
         connect("emulated_barrier", fiber_barrier);
-        connect("emulated_cluster_barrier", fiber_cluster_barrier);
+        connect("emulated_cluster_arrive", fiber_cluster_arrive);
+        connect("emulated_cluster_wait", fiber_cluster_wait);
         connect("emulated_misalignment", fiber_misalignment);
     }
 

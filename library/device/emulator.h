@@ -6,7 +6,7 @@ namespace solfft {
 
 struct EmulatorOptions {
     /// Runs blocks, and the threads between two barriers, from last to first. A kernel that lacks
-    /// a barrier goes wrong in at least one of the two orders.
+    /// a barrier, or half of a cluster's, goes wrong in at least one of the two orders.
     bool reversed = false;
     /// Compiles kernels with AddressSanitizer, so that an access outside LDS or an allocation ends
     /// the process with a report. The program need not be instrumented, but it must hold the

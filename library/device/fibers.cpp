@@ -71,6 +71,7 @@ struct LentStack {
 thread_local ThreadPosition position;
 thread_local context::fiber* scheduler;
 thread_local bool awaits_cluster;
+thread_local bool meets_on_arrival;
 thread_local bool has_misaligned;
 
 /// Takes a block to its cluster's next barrier or its end, and returns how many threads have ended.
@@ -110,6 +111,11 @@ void run_cluster(const FiberLaunch& launch, int64_t number, const KernelArgument
         }
 }
 
+void meet_cluster() {
+    awaits_cluster = true;
+    fiber_barrier();
+}
+
 } // namespace
 
 const ThreadPosition* fiber_position() { return &position; }
@@ -120,9 +126,12 @@ void fiber_barrier() {
     scheduler = mine;
 }
 
-void fiber_cluster_barrier() {
-    awaits_cluster = true;
-    fiber_barrier();
+void fiber_cluster_arrive() {
+    if (meets_on_arrival) meet_cluster();
+}
+
+void fiber_cluster_wait() {
+    if (!meets_on_arrival) meet_cluster();
 }
 
 void fiber_misalignment() { has_misaligned = true; }
@@ -140,6 +149,7 @@ void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArgume
         std::vector<void*> starts(lds.size());
         std::ranges::transform(lds, starts.begin(), [](auto& bytes) { return bytes.data(); });
         position.cluster_lds = starts.data();
+        meets_on_arrival = launch.reversed;
         for (int64_t i = started++; i < clusters; i = started++) {
             for (std::vector<std::byte>& bytes : lds)
                 std::ranges::fill(bytes, std::byte{0xff}); // NaN in every format

@@ -32,7 +32,10 @@ void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArgume
 /// For the kernel that is running to call.
 const ThreadPosition* fiber_position();
 void fiber_barrier();
-void fiber_cluster_barrier();
+/// The two halves of a cluster's barrier. Threads meet at the second, or at the first if the launch
+/// is reversed, so that either shows if it is out of place.
+void fiber_cluster_arrive();
+void fiber_cluster_wait();
 void fiber_misalignment();
 
 } // namespace solfft

@@ -65,7 +65,7 @@ struct CostConstants {
     double exchange_issue = 105;        ///< for each wavefront
     double cluster_latency = 0.99;      ///< the share of its passes' latency that a cluster has
     double cluster_skew = 0.094;        ///< and more, for each doubling of its blocks
-    double cluster_idle = 0.0714;       ///< a unit's idle time, by a cluster's blocks over its own
+    double cluster_idle = 0.025;        ///< a unit's idle time, by a cluster's blocks over its own
     double cluster_piece = 4.07;        ///< for each run that a wavefront sends or stores
     double cluster_spill = 0.453;       ///< the loss where a butterfly is short of registers
     double held_spill = 4.33;           ///< and where the tile that is to be sent fills them

@@ -47,7 +47,7 @@ TEST(Emulator, CatchesEachRemovedBarrier) {
 }
 
 TEST(Emulator, CatchesEachRemovedBarrierOfACluster) {
-    for (const char* barrier : {"await_readers();", "await_senders();"})
+    for (const char* barrier : {" free_lds();", "await_free_lds();", "await_senders();"})
         EXPECT_EQ(expect_each_needed(cluster_examples().front(), barrier), 1);
 }
 
