@@ -86,13 +86,9 @@ Plan first_within_cap(const Problem& problem, const std::vector<RatedRecipe>& op
     throw OverCap(max_work_bytes, least_work);
 }
 
-} // namespace
-
-Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_bytes) {
+Plan best_rated_plan(const Problem& problem, const Target& target, int64_t max_work_bytes) {
     constexpr size_t finalists = 5;
     constexpr double hopeless = 1.3;
-    const Problem problem = canonical(given);
-    if (batch(problem) == 0) return build_plan(problem, {}, target);
 
     // The two passes of a long real length are so unlike that its best cut is often a lopsided one.
     // The plane of a DCT splits such a length too.
@@ -126,6 +122,39 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
     std::ranges::stable_sort(rated, {}, &RatedRecipe::us);
     rated.push_back({leanest});
     return first_within_cap(problem, rated, target, max_work_bytes);
+}
+
+/// A plan by the recipe that the problem would have without its load function, if that suits.
+std::optional<Plan> plan_as_if_plain(const Problem& problem, const Target& target) {
+    Problem plain = problem;
+    plain.load_function.clear();
+    plain.loaded_bytes = 0;
+    try {
+        const Recipe recipe = best_rated_plan(canonical(plain), target, any_work_size).recipe;
+        return build_plan(problem, recipe, target);
+    } catch (const Error& error) {
+        if (error.status() != Status::unsupported) throw;
+        return std::nullopt; // a function keeps some loops apart, which a cluster may need joined
+    }
+}
+
+} // namespace
+
+Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_bytes) {
+    const Problem problem = canonical(given);
+    if (batch(problem) == 0) return build_plan(problem, {}, target);
+    Plan best = best_rated_plan(problem, target, max_work_bytes);
+    if (!has_function(problem, Side::input) || problem.kind == Kind::r2r ||
+        target.dialect == Dialect::vector)
+        return best;
+
+    // Except in a DCT, the small gains that the model sees on a function's account are noise.
+    constexpr double clear_gain = 1.05;
+    std::optional<Plan> plain = plan_as_if_plain(given, target);
+    if (!plain || plain->work_bytes > max_work_bytes ||
+        rating(problem, plain->recipe, target) > clear_gain * rating(problem, best.recipe, target))
+        return best;
+    return std::move(*plain);
 }
 
 std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target, size_t count) {

@@ -166,10 +166,14 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
     std::set<int64_t> widths;
     for (int64_t power = 1; power <= most; power *= 2) {
         widths.insert(power);
-        // A gather of columns is much the worse for wavefronts that straddle two rows.
-        if (effort == Effort::glance || (effort == Effort::plan && columns > 1 &&
-                                         power < target.wavefront && is_interleaved(pass.load)))
+        if (effort == Effort::glance) continue;
+        // A gather of columns is much the worse for wavefronts that straddle two rows, unless the
+        // rows all but fill them.
+        if (effort == Effort::plan && columns > 1 && power < target.wavefront &&
+            is_interleaved(pass.load)) {
+            if (power >= 8) widths.insert(power * 7 / 4);
             continue;
+        }
         widths.insert(power * 3 / 2);
         if (effort == Effort::tune) widths.insert({power * 5 / 4, power * 7 / 4});
         if (columns > power)

@@ -123,6 +123,33 @@ TEST(Planner, FusesTheWorkAroundATransform) {
         EXPECT_EQ(passes(plan_by_model(problem, h100)), expected) << spell(problem);
 }
 
+Problem with_load_function(Problem problem) {
+    problem.load_function = "never compiled";
+    problem.loaded_bytes = element_bytes(problem, Side::input);
+    return problem;
+}
+
+TEST(Planner, ChangesItsPlanForALoadFunctionOnlyToGainMuch) {
+    const auto changes = [](const Problem& problem) {
+        const Target h100 = target_for_arch("sm_90");
+        return plan_by_model(with_load_function(problem), h100).recipe !=
+               plan_by_model(problem, h100).recipe;
+    };
+    EXPECT_FALSE(changes(shaped(Kind::c2c, {11525}, 2911)));
+    EXPECT_FALSE(changes(shaped(Kind::r2c, {112500}, 596)));
+    EXPECT_TRUE(changes(shaped(Kind::c2c, {7474}, 4489)));
+    EXPECT_TRUE(changes(shaped(Symmetry::dct3, {64, 10, 14}, 7489)));
+}
+
+TEST(Planner, PlansForALoadFunctionThatKeepsLoopsApart) {
+    Problem problem = shaped(Kind::c2c, {32768});
+    problem.loops = {{32, 1 << 15, 1 << 15}, {32, 32 << 15, 32 << 15}}; // numbered against memory
+    const Target h100 = target_for_arch("sm_90");
+    const Recipe plain = plan_by_model(problem, h100).recipe;
+    EXPECT_THROW(build_plan(with_load_function(problem), plain, h100), Error);
+    EXPECT_EQ(passes(plan_by_model(with_load_function(problem), h100)), 2);
+}
+
 TEST(Planner, TransformsNoRowOfZerosAndNoUnwantedOne) {
     const Problem cube = shaped(Kind::c2c, {64, 64, 64});
     const Recipe axis{Tuning{.axes = {{{8, 8}}}}};
@@ -225,6 +252,14 @@ TEST(Planner, GivesAClusterWhatIsTooLargeForABlockOnCardsThatHaveThem) {
 TEST(Planner, StoresALongCosineTransformInWholeSectors) {
     const Plan plan = plan_by_model(shaped(Symmetry::dct2, {823543}, 81), target_for_arch("sm_90"));
     EXPECT_GE(std::get<Tuning>(plan.recipe.children.back().rule).tile, 8);
+}
+
+TEST(Planner, NarrowsTheTileOfALongCosineTransformSoThatTwoShareAUnit) {
+    const Plan plan =
+        plan_by_model(shaped(Symmetry::dct2, {178866}, 375), target_for_arch("sm_90"));
+    const Tuning& first = plan.launches[0].passes[0].tuning;
+    EXPECT_EQ(first.tile, 14);
+    EXPECT_EQ(first.resident_blocks, 2);
 }
 
 TEST(Planner, TakesNoMoreRealColumnsThanFillACacheLine) {
