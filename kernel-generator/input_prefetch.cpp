@@ -5,9 +5,10 @@ namespace {
 
 constexpr int64_t large_tile = 16 << 10; ///< bytes
 
-/// Of a block's time, from timings. Alone on its unit, it waits longer for its loads.
+/// Of a block's time, from timings. Alone on its unit or with a function, it waits longer for
+/// loads.
 int64_t percent_in_first_sweep(const TunedPass& tuned, const Schedule& schedule) {
-    if (tuned.pass.store.in_cluster) return 30;
+    if (tuned.pass.store.in_cluster) return tuned.pass.load.function ? 38 : 30;
     return (tuned.tuning.resident_blocks == 1 ? 140 : 100) / std::ssize(schedule.sweeps);
 }
 
