@@ -47,6 +47,14 @@ size_t count_passes(const Recipe& recipe) {
     return passes;
 }
 
+std::vector<Tuning*> tunings_of(Recipe& recipe) {
+    std::vector<Tuning*> all;
+    if (auto* tuning = std::get_if<Tuning>(&recipe.rule)) all.push_back(tuning);
+    for (Recipe& child : recipe.children)
+        std::ranges::copy(tunings_of(child), std::back_inserter(all));
+    return all;
+}
+
 std::string describe(const Tuning& tuning) {
     std::vector<std::string> words;
     if (tuning.axes.empty()) words.emplace_back("no transform");

@@ -83,6 +83,9 @@ struct Recipe {
 
 size_t count_passes(const Recipe& recipe);
 
+/// The tunings of a recipe's passes, in the order that they run.
+std::vector<Tuning*> tunings_of(Recipe& recipe);
+
 /// One line with the settings that differ from their defaults, under the names that maps use.
 std::string describe(const Tuning& tuning);
 

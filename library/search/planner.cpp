@@ -1,6 +1,7 @@
 #include "search/planner.h"
 
 #include "search/factors.h"
+#include "search/forms.h"
 #include "search/search.h"
 #include "search/vector_search.h"
 #include "support/arithmetic.h"
@@ -8,7 +9,6 @@
 #include "support/parallel.h"
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 #include <tuple>
 
@@ -44,32 +44,6 @@ double rating(const Problem& problem, const Recipe& recipe, const Target& target
            (sends_whole_rows(problem, recipe) ? price_of_whole_rows : 1) *
            price_of_work_buffer(problem, chain.route.total_bytes(), target) *
            (std::holds_alternative<HalfLength>(recipe.rule) ? price_of_half_length : 1);
-}
-
-/// A factor of 0 gives each pass a launch, which spares the counters in the work buffer.
-Recipe with_lags_times(double factor, Recipe recipe) {
-    if (auto* cut = std::get_if<Cut>(&recipe.rule))
-        cut->lag_bytes = std::llround(factor * static_cast<double>(cut->lag_bytes));
-    for (Recipe& child : recipe.children)
-        child = with_lags_times(factor, std::move(child));
-    return recipe;
-}
-
-/// Whether two passes share a ring within L2, and a block that waits leaves a whole unit idle.
-bool waits_alone_in_a_ring(const Chain& chain, const Target& target) {
-    const auto is_alone = [](const Link& link) { return link.tuned.tuning.resident_blocks == 1; };
-    return chain.links.size() == 2 && chain.links[0].pipeline.ring > 0 &&
-           chain.route.total_bytes() <= target.l2_bytes &&
-           std::ranges::any_of(chain.links, is_alone);
-}
-
-/// The forms of a recipe that differ in their work buffers, fastest first.
-std::vector<Recipe> forms_of(const Problem& problem, const Recipe& recipe, const Target& target) {
-    constexpr double patience = 1.4;
-    std::vector forms{with_lags_times(patience, recipe), recipe, with_lags_times(0, recipe)};
-    if (!waits_alone_in_a_ring(make_chain(problem, forms.front()), target))
-        forms.erase(forms.begin());
-    return forms;
 }
 
 /// Only a built plan has its whole size: a shared launch adds counters, and giving it up can turn

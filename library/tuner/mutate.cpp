@@ -111,14 +111,6 @@ void retouch(Tuning& tuning, std::mt19937& random) {
 
 } // namespace
 
-std::vector<Tuning*> tunings_of(Recipe& recipe) {
-    std::vector<Tuning*> all;
-    if (auto* tuning = std::get_if<Tuning>(&recipe.rule)) all.push_back(tuning);
-    for (Recipe& child : recipe.children)
-        std::ranges::copy(tunings_of(child), std::back_inserter(all));
-    return all;
-}
-
 std::vector<Tuning*> launch_of(Recipe& recipe, Tuning& pass) {
     Recipe* shared = sharing_launch(recipe, &pass);
     return shared != nullptr ? tunings_of(*shared) : std::vector{&pass};

@@ -7,9 +7,6 @@
 
 namespace solfft {
 
-/// The tunings of a recipe's passes, in the order that they run.
-std::vector<Tuning*> tunings_of(Recipe& recipe);
-
 /// Those of the passes that share a launch with `pass`, which is one of them.
 std::vector<Tuning*> launch_of(Recipe& recipe, Tuning& pass);
 

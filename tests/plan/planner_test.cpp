@@ -195,6 +195,18 @@ TEST(Planner, CountsTheCountersOfASharedLaunchAgainstTheCap) {
         }
 }
 
+TEST(Planner, MarksAsStreamingWhatWouldPushTheArrayBetweenTwoLaunchesOutOfL2) {
+    const auto marks = [](int64_t n) {
+        Plan plan = plan_by_model(shaped(Kind::r2c, {n, n, n}), target_for_arch("sm_90"));
+        const std::vector<Tuning*> tunings = tunings_of(plan.recipe);
+        return std::pair(tunings.front()->streaming, tunings.back()->streaming);
+    };
+    EXPECT_EQ(marks(128), std::pair(false, false)); // all of it stays in L2
+    EXPECT_EQ(marks(168), std::pair(false, true));
+    EXPECT_EQ(marks(200), std::pair(true, true));
+    EXPECT_EQ(marks(320), std::pair(false, false)); // that array cannot stay anyway
+}
+
 TEST(Planner, APassTrailsLessInAConvolution) {
     const Target h100 = target_for_arch("sm_90");
     const auto share_of_l2 = [&](const Problem& problem) {
