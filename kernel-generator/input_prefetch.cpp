@@ -5,11 +5,13 @@ namespace {
 
 constexpr int64_t large_tile = 16 << 10; ///< bytes
 
-/// Of a block's time, from timings. Alone on its unit or with a function, it waits longer for
-/// loads.
+/// Of a block's time, from timings. Alone on its unit, it waits longer for its loads, and so it
+/// does if a function on reals loads as much again.
 int64_t percent_in_first_sweep(const TunedPass& tuned, const Schedule& schedule) {
-    if (tuned.pass.store.in_cluster) return tuned.pass.load.function ? 38 : 30;
-    return (tuned.tuning.resident_blocks == 1 ? 140 : 100) / std::ssize(schedule.sweeps);
+    const auto& [pass, tuning] = tuned;
+    const int64_t even = (tuning.resident_blocks == 1 ? 140 : 100) / std::ssize(schedule.sweeps);
+    const int64_t percent = pass.store.in_cluster ? 30 : even;
+    return pass.load.function && is_real_array(pass.load) ? percent * 5 / 4 : percent;
 }
 
 /// Whether a window, and not the strides alone, says where a tile starts.
@@ -78,10 +80,10 @@ void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target) {
     const int64_t at_once = int64_t{tuning.resident_blocks} * target.units;
 
     // Blocks that share a unit hide one another's delays. If their tiles also fill much of L2, a
-    // request that comes too early costs them more than one that holds up their loads.
-    const bool is_crowded = !for_cluster && tuning.resident_blocks > 1 &&
-                            at_once * share_ > target.l2_bytes / 4 &&
-                            (share_ >= large_tile || pass.load.function);
+    // request that comes too early costs them more than one that holds up their loads. A function's
+    // loads take too long for that.
+    const bool is_crowded = !for_cluster && tuning.resident_blocks > 1 && !pass.load.function &&
+                            at_once * share_ > target.l2_bytes / 4 && share_ >= large_tile;
     const bool can_wait = at_once > 0 && schedule_.sweeps.size() > 1 && !tuning.half_lds;
     if (is_from_memory && can_wait && !is_crowded) {
         asker_ = &schedule_.sweeps[1];

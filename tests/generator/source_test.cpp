@@ -117,10 +117,11 @@ TEST(Source, PrefetchesAfterItsOwnLoadsForABlockThatIsAboutToStart) {
         return lone_tile_kernel(problem, {32, 32, 16}).source;
     };
     const Problem plain = shaped(Kind::r2c, {32768}, 2000);
-    for (const Problem& problem : {plain, with_functions(plain)}) {
-        // 35% of the 132 blocks have started since this one, and 12 more make the lead.
+    // 35% of the 132 blocks have started since this one, or 43% with a function. 12 more lead.
+    for (const auto& [problem, ahead] : {std::pair{plain, 58}, {with_functions(plain), 68}}) {
         const std::string text = source(problem);
-        EXPECT_THAT(text, ContainsRegex(R"(prefetch_tile\(block \+ 58, [^,]*, 131072\))"));
+        EXPECT_THAT(text, ContainsRegex(fmt::format(
+                              R"(prefetch_tile\(block \+ {}, [^,]*, 131072\))", ahead)));
         EXPECT_GT(text.find("prefetch_tile(block +"), text.find("__syncthreads"));
     }
     const Problem longer = shaped(Kind::r2c, {32768}, 3000);
@@ -135,7 +136,7 @@ TEST(Source, PrefetchesWhatMayBeInL2OnlyForAFunction) {
                 HasSubstr("prefetch_tile(block, "));
 }
 
-TEST(Source, PrefetchesAtOnceWhereLargeTilesFillMuchOfL2) {
+TEST(Source, PrefetchesAtOnceWhereLargeTilesFillMuchOfL2UnlessAFunctionLoadsThem) {
     const auto source = [](const Problem& problem, int resident_blocks) {
         const Tuning tuning{
             .axes = {{{31, 11}}}, .tile = 8, .threads = 128, .resident_blocks = resident_blocks};
@@ -146,7 +147,7 @@ TEST(Source, PrefetchesAtOnceWhereLargeTilesFillMuchOfL2) {
     EXPECT_THAT(source(plain, 5), HasSubstr("prefetch_tile(block + 75, "));  // 1.5 MiB ahead
     Problem loaded = with_functions(plain);
     loaded.loaded_bytes = 8;
-    EXPECT_THAT(source(loaded, 5), HasSubstr("prefetch_tile(block, "));
+    EXPECT_THAT(source(loaded, 5), HasSubstr("prefetch_tile(block + 405, "));
 }
 
 TEST(Source, PrefetchesNothingPastTheArray) {
