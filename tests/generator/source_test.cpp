@@ -117,11 +117,10 @@ TEST(Source, PrefetchesAfterItsOwnLoadsForABlockThatIsAboutToStart) {
         return lone_tile_kernel(problem, {32, 32, 16}).source;
     };
     const Problem plain = shaped(Kind::r2c, {32768}, 2000);
-    // 35% of the 132 blocks have started since this one, or 43% with a function. 12 more lead.
-    for (const auto& [problem, ahead] : {std::pair{plain, 58}, {with_functions(plain), 68}}) {
+    for (const Problem& problem : {plain, with_functions(plain)}) {
+        // 35% of the 132 blocks have started since this one, and 12 more make the lead.
         const std::string text = source(problem);
-        EXPECT_THAT(text, ContainsRegex(fmt::format(
-                              R"(prefetch_tile\(block \+ {}, [^,]*, 131072\))", ahead)));
+        EXPECT_THAT(text, ContainsRegex(R"(prefetch_tile\(block \+ 58, [^,]*, 131072\))"));
         EXPECT_GT(text.find("prefetch_tile(block +"), text.find("__syncthreads"));
     }
     const Problem longer = shaped(Kind::r2c, {32768}, 3000);
@@ -148,6 +147,9 @@ TEST(Source, PrefetchesAtOnceWhereLargeTilesFillMuchOfL2UnlessAFunctionLoadsThem
     Problem loaded = with_functions(plain);
     loaded.loaded_bytes = 8;
     EXPECT_THAT(source(loaded, 5), HasSubstr("prefetch_tile(block + 405, "));
+    // Of three sweeps, the first takes a third of the time, and with a window on reals 41%.
+    EXPECT_THAT(source(with_functions(shaped(Kind::r2c, {682}, 40000)), 5),
+                HasSubstr("prefetch_tile(block + 345, "));
 }
 
 TEST(Source, PrefetchesNothingPastTheArray) {
