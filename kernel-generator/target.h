@@ -5,7 +5,8 @@
 
 namespace solfft {
 
-constexpr int64_t line_bytes = 128; ///< of a GPU's caches
+constexpr int64_t line_bytes = 128;  ///< of a GPU's caches
+constexpr int64_t sector_bytes = 32; ///< the least that they fetch
 
 /// Whose spellings a kernel uses for the few things that HIP leaves to the vendor.
 /// `vector` is not HIP: it is C++ with vector extensions, for a CPU.

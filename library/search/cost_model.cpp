@@ -13,8 +13,7 @@ namespace {
 
 constexpr int max_thread_registers = 255;
 constexpr int max_unit_blocks = 32;
-constexpr int cluster_domain = 16; ///< units in a group, which no cluster leaves
-constexpr double sector_bytes = 32;
+constexpr int cluster_domain = 16;        ///< units in a group, which no cluster leaves
 constexpr double usual_code = 4096;       ///< instructions
 constexpr double window_in_l1 = 48 << 10; ///< bytes; of a longer one, nothing stays there
 

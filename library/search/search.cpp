@@ -60,6 +60,14 @@ Pipeline pipeline_for(const std::vector<Task>& parts, const Cut& cut, const Tuni
                        cut.lag_bytes);
 }
 
+/// Whether the groups of a shared launch share sectors of the input. A tile holds only one group,
+/// so each sector is then fetched several times.
+bool has_interleaved_groups(const Task& first) {
+    const Port& port = first.in.port;
+    const int64_t step = port.strides[first.outermost.value()] * scalar_bytes(port.precision);
+    return step > 0 && step < sector_bytes;
+}
+
 /// A cut whose parts share a launch or a cluster, with these tunings.
 RatedRecipe together(const Cut& cut, std::span<const RatedTuning* const> partners,
                      const Pipeline& pipeline, const CostModel& model) {
@@ -127,6 +135,8 @@ std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut,
                 .first->second[part]
                 .push_back(std::move(entry));
     }
+    // A ring may be the only way to keep within a cap on the work buffer.
+    if (!cut.in_cluster && pipeline.ring == 0 && has_interleaved_groups(parts[0])) return {};
 
     const size_t each = effort == Effort::glance ? 2 : 5;
     std::vector<RatedRecipe> options;
