@@ -29,17 +29,16 @@ bool waits_alone_in_a_ring(const Chain& chain, const Target& target) {
 /// Where L2 could hold the array between two launches but not all that they touch, the rest should
 /// leave it first. A convolution has a filter to think of, and Search marks that.
 Recipe with_streaming(Recipe recipe, const Problem& problem, const Target& target) {
-    const std::vector<Tuning*> passes = tunings_of(recipe);
-    if (passes.size() != 2 || is_convolution(problem)) return recipe;
+    constexpr double crowded = 0.85; // of L2; with less, the output is worth keeping for its reader
+    if (count_passes(recipe) != 2 || is_convolution(problem)) return recipe;
     const Chain chain = make_chain(problem, recipe);
-    const auto l2_bytes = static_cast<double>(target.l2_bytes);
     const Pass& first = chain.links[0].tuned.pass;
-    if (passes_in_launch(chain.links) > 1 ||
-        moved_bytes(first.store, stored_lengths(first)) > target.l2_bytes)
-        return recipe;
-    const double touched = footprint(problem, chain.route.total_bytes());
-    passes[0]->streaming = touched > 0.85 * l2_bytes;
-    passes[1]->streaming = touched > 0.65 * l2_bytes;
+    if (passes_in_launch(chain.links) == 1 &&
+        moved_bytes(first.store, stored_lengths(first)) <= target.l2_bytes &&
+        footprint(problem, chain.route.total_bytes()) >
+            crowded * static_cast<double>(target.l2_bytes))
+        for (Tuning* pass : tunings_of(recipe))
+            pass->streaming = true;
     return recipe;
 }
 

@@ -196,15 +196,28 @@ TEST(Planner, CountsTheCountersOfASharedLaunchAgainstTheCap) {
 }
 
 TEST(Planner, MarksAsStreamingWhatWouldPushTheArrayBetweenTwoLaunchesOutOfL2) {
-    const auto marks = [](int64_t n) {
+    const auto marked = [](int64_t n) {
         Plan plan = plan_by_model(shaped(Kind::r2c, {n, n, n}), target_for_arch("sm_90"));
-        const std::vector<Tuning*> tunings = tunings_of(plan.recipe);
-        return std::pair(tunings.front()->streaming, tunings.back()->streaming);
+        return std::ranges::count_if(tunings_of(plan.recipe), &Tuning::streaming);
     };
-    EXPECT_EQ(marks(128), std::pair(false, false)); // all of it stays in L2
-    EXPECT_EQ(marks(168), std::pair(false, true));
-    EXPECT_EQ(marks(200), std::pair(true, true));
-    EXPECT_EQ(marks(320), std::pair(false, false)); // that array cannot stay anyway
+    EXPECT_EQ(marked(168), 0); // most of it stays in L2
+    EXPECT_EQ(marked(200), 2);
+    EXPECT_EQ(marked(320), 0); // that array cannot stay anyway
+}
+
+TEST(Planner, SharesALaunchAmongInterleavedTransformsOnlyForARing) {
+    const Target h100 = target_for_arch("sm_90");
+    Problem problem = shaped(Kind::c2c, {256, 256}, 129, Precision::f64);
+    EXPECT_EQ(plan_by_model(problem, h100).launches.size(), 1);
+    // As PyTorch asks for the last two axes of rfftn.
+    problem.axes[0].in = 129;
+    problem.axes[1].in = int64_t{129} * 256;
+    problem.loops[0].in = 1;
+    EXPECT_EQ(plan_by_model(problem, h100).launches.size(), 2);
+
+    problem.store_function = "never compiled, but it keeps results out of the output";
+    constexpr int64_t room_for_a_ring = 48 << 20;
+    EXPECT_EQ(plan_by_model(problem, h100, room_for_a_ring).launches.size(), 1);
 }
 
 TEST(Planner, APassTrailsLessInAConvolution) {
