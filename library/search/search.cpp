@@ -129,14 +129,17 @@ std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut,
     for (size_t part = 0; part < parts.size(); ++part) {
         std::vector<RatedTuning> rated = rated_tunings(parts[part], model_, effort);
         if (rated.empty()) return {};
-        if (part == 0) pipeline = pipeline_for(parts, cut, rated[0].tuning);
+        if (part == 0) {
+            pipeline = pipeline_for(parts, cut, rated[0].tuning);
+            // A ring may be the only way to keep within a cap on the work buffer.
+            if (!cut.in_cluster && pipeline.ring == 0 && has_interleaved_groups(parts[0]))
+                return {};
+        }
         for (RatedTuning& entry : rated)
             by_threads.try_emplace({entry.tuning.threads, entry.workload->cluster}, parts.size())
                 .first->second[part]
                 .push_back(std::move(entry));
     }
-    // A ring may be the only way to keep within a cap on the work buffer.
-    if (!cut.in_cluster && pipeline.ring == 0 && has_interleaved_groups(parts[0])) return {};
 
     const size_t each = effort == Effort::glance ? 2 : 5;
     std::vector<RatedRecipe> options;
