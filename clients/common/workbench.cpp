@@ -171,6 +171,27 @@ Contender Workbench::contender(const Executable& executable) {
     return contender(executable.plan().problem, runner(executable));
 }
 
+Contender Workbench::relay_contender(const Problem& problem, const Runner& runner) {
+    if (problem.in_place) return contender(problem, runner);
+    const Contender there = contender(problem, runner);
+    const auto trade_sides = [this] { std::swap(input_, output_); };
+    trade_sides();
+    const Contender back = contender(problem, runner);
+    trade_sides();
+    const auto runs = std::make_shared<int>();
+    return {.device = device_.get(),
+            .stream = stream(),
+            .prepare =
+                [=] {
+                    for (const Contender* way : {&back, &there}) {
+                        trade_sides();
+                        way->prepare();
+                    }
+                    *runs = 0;
+                },
+            .enqueue = [=] { ((*runs)++ % 2 == 0 ? there : back).enqueue(); }};
+}
+
 Contender Workbench::copy_contender(const Problem& problem) {
     const int64_t bytes = copy_bytes(problem);
     reserve(output_, bytes);

@@ -63,6 +63,9 @@ public:
     /// For median_times_us. Each sample starts from fresh random input.
     Contender contender(const Problem& problem, Runner runner);
     Contender contender(const Executable& executable);
+    /// The same, but each run reads what the one before wrote, as in a program. Repeating one input
+    /// would reward a plan for keeping that in L2 instead of its output.
+    Contender relay_contender(const Problem& problem, const Runner& runner);
     /// A plain copy of copy_bytes(problem).
     Contender copy_contender(const Problem& problem);
 

@@ -107,7 +107,7 @@ std::vector<double> Contest::times_us(std::span<const Executable* const> executa
     std::vector<Contender> contenders;
     for (const Executable* executable : executables) {
         Contender& contender = contenders.emplace_back(
-            bench_.contender(job_.problem, user_.given_to(bench_.runner(*executable))));
+            bench_.relay_contender(job_.problem, user_.given_to(bench_.runner(*executable))));
         contender.enqueue = [runs, once = contender.enqueue] {
             for (int run = 0; run < runs; ++run)
                 once();

@@ -58,5 +58,28 @@ TEST(Workbench, CountsTheBytesOfAFunctionsArrayInItsOwnType) {
     EXPECT_EQ(copy_bytes(problem), (640 + 330 * 4) / 2);
 }
 
+TEST(Workbench, InARelayEachRunReadsWhatTheLastWroteAndASampleStartsAfresh) {
+    Workbench bench(open_device("emulator"));
+    // The output is far the larger, so both arrays must have grown to hold it.
+    Problem problem = packed({.kind = Kind::c2c}, {8}, 2);
+    problem.loops[0].out = 1 << 20;
+    const int64_t last = span_bytes(problem, Side::output) / 4 - 1;
+    std::vector<float> firsts;
+    const Contender relay = bench.relay_contender(problem, [&](const Buffers& buffers, Stream) {
+        firsts.push_back(*static_cast<const float*>(buffers.input));
+        auto* const output = static_cast<float*>(buffers.output);
+        output[0] = output[last] = firsts.back() * 2;
+    });
+    for (int sample = 0; sample < 2; ++sample) {
+        relay.prepare();
+        bench.device().synchronize(bench.stream());
+        for (int run = 0; run < 3; ++run)
+            relay.enqueue();
+    }
+    const float x = firsts.at(0);
+    EXPECT_NE(x, 0);
+    EXPECT_THAT(firsts, testing::ElementsAre(x, 2 * x, 4 * x, x, 2 * x, 4 * x));
+}
+
 } // namespace
 } // namespace solfft
