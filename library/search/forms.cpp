@@ -26,19 +26,23 @@ bool waits_alone_in_a_ring(const Chain& chain, const Target& target) {
            std::ranges::any_of(chain.links, is_alone);
 }
 
-/// Where L2 could hold the array between two launches but not all that they touch, the rest should
-/// leave it first. A convolution has a filter to think of, and Search marks that.
+/// Where L2 could hold the array between two launches but not all that they touch, the input should
+/// leave it first. So should an output that its reader could not find there anyway. A convolution
+/// has a filter to think of, and Search marks that.
 Recipe with_streaming(Recipe recipe, const Problem& problem, const Target& target) {
-    constexpr double crowded = 0.85; // of L2; with less, the output is worth keeping for its reader
+    constexpr double crowded = 0.85; // of L2
     if (count_passes(recipe) != 2 || is_convolution(problem)) return recipe;
     const Chain chain = make_chain(problem, recipe);
-    const Pass& first = chain.links[0].tuned.pass;
-    if (passes_in_launch(chain.links) == 1 &&
-        moved_bytes(first.store, stored_lengths(first)) <= target.l2_bytes &&
-        footprint(problem, chain.route.total_bytes()) >
+    const auto stored_bytes = [](const Link& link) {
+        return moved_bytes(link.tuned.pass.store, stored_lengths(link.tuned.pass));
+    };
+    if (passes_in_launch(chain.links) > 1 || stored_bytes(chain.links.front()) > target.l2_bytes ||
+        footprint(problem, chain.route.total_bytes()) <=
             crowded * static_cast<double>(target.l2_bytes))
-        for (Tuning* pass : tunings_of(recipe))
-            pass->streaming = true;
+        return recipe;
+    const std::vector<Tuning*> passes = tunings_of(recipe);
+    passes[0]->streaming = true;
+    passes[1]->streaming = stored_bytes(chain.links.back()) > target.l2_bytes * 2 / 3;
     return recipe;
 }
 

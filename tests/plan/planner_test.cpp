@@ -201,7 +201,8 @@ TEST(Planner, MarksAsStreamingWhatWouldPushTheArrayBetweenTwoLaunchesOutOfL2) {
         return std::ranges::count_if(tunings_of(plan.recipe), &Tuning::streaming);
     };
     EXPECT_EQ(marked(168), 0); // most of it stays in L2
-    EXPECT_EQ(marked(200), 2);
+    EXPECT_EQ(marked(200), 1); // and so can the output, for whoever reads it
+    EXPECT_EQ(marked(216), 2);
     EXPECT_EQ(marked(320), 0); // that array cannot stay anyway
 }
 
