@@ -1,5 +1,6 @@
 #include "kernel-generator/generator.h"
 
+#include "kernel-generator/global_access.h"
 #include "kernel-generator/launches.h"
 #include "kernel-generator/schedule.h"
 #include "kernel-generator/vector/vector_kernel.h"
@@ -18,6 +19,14 @@ bool suits_buffer_instructions(const Pass& pass, const Target& target) {
            pass.load.precision == pass.store.precision && scalar_bytes(pass.load.precision) > 2 &&
            std::max(span_bytes(pass.load, pass.lengths),
                     span_bytes(pass.store, stored_lengths(pass))) < UINT32_MAX;
+}
+
+/// A lone tile with a function on pairs of reals depends most on its prefetch, which a long output
+/// would push out of L2. Such a function's own array is never marked as streaming.
+bool crowds_its_prefetch(const Pass& pass, const Tuning& tuning, const Target& target) {
+    return pass.load.function && calls_for_pairs(pass.load) && tuning.resident_blocks == 1 &&
+           !is_in_cluster(pass) && count_stages<Filter>(pass) == 0 &&
+           moved_bytes(pass.store, stored_lengths(pass)) > target.l2_bytes;
 }
 
 TunedPass checked(const TunedPass& tuned, const Target& target) {
@@ -54,6 +63,7 @@ Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
     tuning.twiddles_in_lds = tuning.twiddles_in_lds && count_stages<Twiddle>(pass) == 1;
     tuning.buffer_instructions =
         tuning.buffer_instructions && suits_buffer_instructions(pass, target);
+    tuning.streaming = tuning.streaming || crowds_its_prefetch(pass, tuning, target);
     tuning.resident_blocks =
         std::clamp(tuning.resident_blocks, 0, std::max(1, target.unit_threads / tuning.threads));
     return tuning;

@@ -5,13 +5,13 @@ namespace {
 
 constexpr int64_t large_tile = 16 << 10; ///< bytes
 
-/// Of a block's time, from timings. It waits longer for its loads if it is alone on its unit, or
-/// else if a function on reals loads as much again.
+/// Of a block's time, from timings. It waits longer for its loads if it is alone on its unit, and
+/// if a function on reals loads as much again.
 int64_t percent_in_first_sweep(const TunedPass& tuned, const Schedule& schedule) {
     const auto& [pass, tuning] = tuned;
-    const int64_t sweeps = std::ssize(schedule.sweeps);
-    if (!pass.store.in_cluster && tuning.resident_blocks == 1) return 140 / sweeps;
-    const int64_t percent = pass.store.in_cluster ? 30 : 100 / sweeps;
+    const int64_t for_one_sweep = tuning.resident_blocks == 1 ? 140 : 100;
+    const int64_t percent =
+        pass.store.in_cluster ? 30 : for_one_sweep / std::ssize(schedule.sweeps);
     return pass.load.function && is_real_array(pass.load) ? percent * 5 / 4 : percent;
 }
 

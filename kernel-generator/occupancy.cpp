@@ -18,8 +18,9 @@ int64_t thread_registers(int threads, int resident_blocks, const Target& target)
 }
 
 int64_t points_in_flight(int64_t registers, int64_t point_bytes, bool by_function) {
-    return std::min(registers - other_registers, most_registers_in_flight) * 4 /
-           (by_function ? point_bytes * 3 / 2 : point_bytes);
+    const int64_t spare =
+        by_function ? (registers - registers_beside_calls) / 2 : registers - other_registers;
+    return std::min(spare, most_registers_in_flight) * 4 / point_bytes;
 }
 
 double l1_scarcity(int64_t lds_bytes, int64_t resident_blocks, const Target& target) {

@@ -11,14 +11,16 @@ constexpr int64_t reserved_lds = 1024 + 16;
 constexpr int schedulers = 4;
 /// Registers that a thread needs besides its data.
 constexpr int64_t other_registers = 24;
+/// The same while it only calls a load function.
+constexpr int64_t registers_beside_calls = 12;
 /// More data than this in flight gains nothing.
 constexpr int64_t most_registers_in_flight = 72;
 
 /// The registers that each thread may use if a unit is to hold so many blocks.
 int64_t thread_registers(int threads, int resident_blocks, const Target& target);
 
-/// The points that a thread can load before it uses any, without spilling. A function takes
-/// registers for loads of its own.
+/// The points that a thread can load before it uses any, without spilling. A function is taken to
+/// load as much again.
 int64_t points_in_flight(int64_t registers, int64_t point_bytes, bool by_function);
 
 /// 1 where blocks with so much LDS leave a unit the least L1 that it can have, and less with more.

@@ -14,6 +14,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace solfft {
@@ -89,8 +90,7 @@ public:
             if (!is_first(sweep)) barrier();
             code_.line("// {}", summary(schedule_, sweep));
             prefetch_.write(sweep);
-            const int64_t points =
-                points_in_flight(registers, point_bytes, loads(sweep) && tuned_.pass.load.function);
+            const int64_t points = points_in_flight(registers, point_bytes, calls_function(sweep));
             if (schedule_.sends(sweep)) return write_and_send(sweep, points);
             if (is_looped(sweep, schedule_))
                 write_as_loop(sweep, points);
@@ -135,6 +135,9 @@ private:
     bool is_first(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.front(); }
     bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
     bool loads(const Sweep& sweep) const { return is_first(sweep) && !schedule_.starts_in_lds; }
+    bool calls_function(const Sweep& sweep) const {
+        return loads(sweep) && tuned_.pass.load.function;
+    }
 
     Geometry geometry_for(const std::string& thread, int64_t threads) const {
         return {schedule_, Index::named("block", schedule_.blocks() - 1),
@@ -226,24 +229,42 @@ private:
         write_in_groups(sweep, {rounds.begin(), lone_rounds.begin()},
                         std::max<int64_t>(1, points / (sweep.order ? 2 : 1) / sweep.points));
         for (Round& round : lone_rounds)
-            code_.when(std::exchange(round.active, {}), [&] {
-                code_.line("cplx x[{}];", name_registers({&round, 1}));
-                read(sweep, {&round, 1}, "");
-                compute_and_write(sweep, {&round, 1});
-            });
+            write_under_one_guard(sweep, round);
     }
 
+    /// A function's loads need all the registers that there are. Those that lack them wait for one
+    /// another in a chain, so neither the group before nor a lone round's zeros may be alive.
     void write_in_groups(const Sweep& sweep, std::span<Round> rounds, size_t at_once) {
-        for (size_t start = 0; start < rounds.size(); start += at_once)
+        const bool is_tight = calls_function(sweep) && !sweep.held.empty();
+        for (size_t start = 0; start < rounds.size(); start += at_once) {
+            const auto group = rounds.subspan(start, std::min(at_once, rounds.size() - start));
+            const bool prefetches =
+                is_first(sweep) && start + at_once >= rounds.size() && has_fresh_filter();
+            if (is_tight && start > 0) {
+                unit_.need(Helper::ordering);
+                code_.line("keep_order();");
+            }
+            if (is_tight && group.size() == 1 && !group[0].active.always() && !prefetches) {
+                write_under_one_guard(sweep, group[0]);
+                continue;
+            }
             code_.block("", [&] {
-                const auto group = rounds.subspan(start, std::min(at_once, rounds.size() - start));
                 // Zeros start the life of values that a thread may skip, after the group before.
                 code_.line("cplx x[{}]{};", name_registers(group),
                            loads(sweep) && start > 0 ? " = {}" : "");
                 read(sweep, group, "");
-                if (is_first(sweep) && start + at_once >= rounds.size()) prefetch_filter();
+                if (prefetches) prefetch_filter();
                 compute_and_write(sweep, group);
             });
+        }
+    }
+
+    void write_under_one_guard(const Sweep& sweep, Round& round) {
+        code_.when(std::exchange(round.active, {}), [&] {
+            code_.line("cplx x[{}];", name_registers({&round, 1}));
+            read(sweep, {&round, 1}, "");
+            compute_and_write(sweep, {&round, 1});
+        });
     }
 
     void compute_and_write(const Sweep& sweep, std::span<Round> rounds) {
@@ -296,11 +317,17 @@ private:
     }
 
     /// A filter that no other transform shares comes from memory, while the first sweeps compute.
+    bool has_fresh_filter() const {
+        return tuning_.streaming && std::ranges::any_of(tuned_.pass.stages, [](const Stage& stage) {
+                   const auto* filter = std::get_if<Filter>(&stage);
+                   return filter != nullptr && !filter->port.read_soon;
+               });
+    }
+
     void prefetch_filter() {
-        for (const Sweep& sweep : schedule_.sweeps)
+        for (const Sweep& sweep : schedule_.sweeps | std::views::drop(1))
             for (const Operation& operation : sweep.operations)
-                if (const auto* filter = stage_if<Filter>(operation);
-                    filter && !filter->port.read_soon && tuning_.streaming && !is_first(sweep))
+                if (const auto* filter = stage_if<Filter>(operation))
                     loads_.prefetch(*filter, sweep, operation.before);
     }
 

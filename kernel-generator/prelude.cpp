@@ -166,6 +166,12 @@ DEVICE int thread_anew() { return threadIdx.x + threadIdx.y; }
     Spelling{Helper::opaque_thread, {}, R"(
 DEVICE int thread_anew() { return threadIdx.x; }
 )"},
+    Spelling{Helper::ordering, Dialect::nvidia, R"(
+DEVICE void keep_order() { __syncwarp(); } // or later loads move ahead of earlier writes to LDS
+)"},
+    Spelling{Helper::ordering, {}, R"(
+DEVICE void keep_order() {}
+)"},
     Spelling{Helper::lookup, Dialect::nvidia, R"(
 DEVICE int lookup(const int* p) { return __ldg(p); }
 DEVICE cplx lookup(const cplx* p) {

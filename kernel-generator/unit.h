@@ -22,6 +22,7 @@ enum class Helper {
     aligned_pointers,
     opaque_truth,
     opaque_thread,
+    ordering,
     swapping,
     lookup,
     lds,

@@ -151,6 +151,8 @@ inline std::vector<Example> fused_examples() {
          {Cut{.split_axis = 0, .split_length = 45, .lag_bytes = 5000},
           {pass({{{3, 7}}}, 5, 32, fast), pass({{{9, 5}}}, 8, 32, fast)}}},
         {"functions", with_functions(shaped(r2c, {60}, 9)), pass({{{6, 5}}}, 4, 32)},
+        {"function_rounds", with_functions(shaped(r2c, {600}, 9)),
+         pass({{{20, 15}}}, 7, 48, {.resident_blocks = 8})},
     };
 }
 

@@ -117,12 +117,11 @@ TEST(Source, PrefetchesAfterItsOwnLoadsForABlockThatIsAboutToStart) {
         return lone_tile_kernel(problem, {32, 32, 16}).source;
     };
     const Problem plain = shaped(Kind::r2c, {32768}, 2000);
-    for (const Problem& problem : {plain, with_functions(plain)}) {
-        // 35% of the 132 blocks have started since this one, and 12 more make the lead.
-        const std::string text = source(problem);
-        EXPECT_THAT(text, ContainsRegex(R"(prefetch_tile\(block \+ 58, [^,]*, 131072\))"));
+    // 35% of the 132 blocks have started since this one, or 43% with a window. 12 make the lead.
+    EXPECT_THAT(source(plain), ContainsRegex(R"(prefetch_tile\(block \+ 58, [^,]*, 131072\))"));
+    EXPECT_THAT(source(with_functions(plain)), HasSubstr("prefetch_tile(block + 68, "));
+    for (const std::string& text : {source(plain), source(with_functions(plain))})
         EXPECT_GT(text.find("prefetch_tile(block +"), text.find("__syncthreads"));
-    }
     const Problem longer = shaped(Kind::r2c, {32768}, 3000);
     EXPECT_EQ(source(plain), source(longer));
     EXPECT_EQ(source(with_functions(plain)), source(with_functions(longer)));
