@@ -1,18 +1,22 @@
 #include "kernel-generator/input_prefetch.h"
 
+#include "kernel-generator/global_access.h"
+
 namespace solfft {
 namespace {
 
 constexpr int64_t large_tile = 16 << 10; ///< bytes
 
 /// Of a block's time, from timings. It waits longer for its loads if it is alone on its unit, and
-/// if a function on reals loads as much again.
+/// if a function on reals loads as much again. A lone DCT has so much else to do that it does not.
 int64_t percent_in_first_sweep(const TunedPass& tuned, const Schedule& schedule) {
     const auto& [pass, tuning] = tuned;
-    const int64_t for_one_sweep = tuning.resident_blocks == 1 ? 140 : 100;
+    const bool is_alone = !pass.store.in_cluster && tuning.resident_blocks == 1;
     const int64_t percent =
-        pass.store.in_cluster ? 30 : for_one_sweep / std::ssize(schedule.sweeps);
-    return pass.load.function && is_real_array(pass.load) ? percent * 5 / 4 : percent;
+        pass.store.in_cluster ? 30 : (is_alone ? 140 : 100) / std::ssize(schedule.sweeps);
+    const bool loads_twice =
+        pass.load.function && is_real_array(pass.load) && (!is_alone || calls_for_pairs(pass.load));
+    return loads_twice ? percent * 5 / 4 : percent;
 }
 
 /// Whether a window, and not the strides alone, says where a tile starts.

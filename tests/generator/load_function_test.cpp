@@ -39,6 +39,16 @@ TEST(LoadFunction, ALoneRaggedRoundHasOneGuardAndNoZerosToKeep) {
     EXPECT_GT(occurrences(three_rounds(plain, 4), "if (thread < 33)"), 1);
 }
 
+TEST(LoadFunction, ASoleRoundHasOneGuardUnlessItsValuesAreReal) {
+    const auto guards = [](int64_t n) {
+        const Tuning tuning{.axes = {{{21, 3}}}, .tile = 9, .threads = 32, .resident_blocks = 4};
+        return occurrences(kernel_for_h100(with_functions(shaped(Kind::r2c, {n}, 90)), tuning),
+                           "if (thread < 27)");
+    };
+    EXPECT_EQ(guards(126), 1);
+    EXPECT_EQ(guards(63), 2);
+}
+
 TEST(LoadFunction, EveryThreadStillPrefetchesItsPartOfAFreshFilter) {
     Problem problem = shaped(Kind::real_convolution, {9000}, 8);
     problem.loops[0].filter = 4501;

@@ -120,6 +120,9 @@ TEST(Source, PrefetchesAfterItsOwnLoadsForABlockThatIsAboutToStart) {
     // 35% of the 132 blocks have started since this one, or 43% with a window. 12 make the lead.
     EXPECT_THAT(source(plain), ContainsRegex(R"(prefetch_tile\(block \+ 58, [^,]*, 131072\))"));
     EXPECT_THAT(source(with_functions(plain)), HasSubstr("prefetch_tile(block + 68, "));
+    // A DCT-IV has three sweeps, and 46% either way.
+    EXPECT_THAT(source(with_functions(shaped(Symmetry::dct4, {32768}, 2000))),
+                HasSubstr("prefetch_tile(block + 72, "));
     for (const std::string& text : {source(plain), source(with_functions(plain))})
         EXPECT_GT(text.find("prefetch_tile(block +"), text.find("__syncthreads"));
     const Problem longer = shaped(Kind::r2c, {32768}, 3000);
