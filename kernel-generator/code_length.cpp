@@ -5,9 +5,7 @@
 #include <algorithm>
 
 namespace solfft {
-namespace {
 
-/// An estimate, with every round written out.
 int64_t instructions_of(const Schedule& schedule) {
     constexpr int64_t around_a_point = 10; // to read it, twiddle it and write it
     int64_t count = 0;
@@ -22,8 +20,6 @@ int64_t instructions_of(const Schedule& schedule) {
     }
     return count;
 }
-
-} // namespace
 
 /// Rounds that wait for global memory, as for a filter, gain too much from overlapping.
 bool is_looped(const Sweep& sweep, const Schedule& schedule) {

@@ -21,14 +21,6 @@ bool suits_buffer_instructions(const Pass& pass, const Target& target) {
                     span_bytes(pass.store, stored_lengths(pass))) < UINT32_MAX;
 }
 
-/// A lone tile with a function on pairs of reals depends most on its prefetch, which a long output
-/// would push out of L2. Such a function's own array is never marked as streaming.
-bool crowds_its_prefetch(const Pass& pass, const Tuning& tuning, const Target& target) {
-    return pass.load.function && calls_for_pairs(pass.load) && tuning.resident_blocks == 1 &&
-           !is_in_cluster(pass) && count_stages<Filter>(pass) == 0 &&
-           moved_bytes(pass.store, stored_lengths(pass)) > target.l2_bytes;
-}
-
 TunedPass checked(const TunedPass& tuned, const Target& target) {
     TunedPass result{tuned.pass, effective_tuning(tuned.pass, tuned.tuning, target)};
     const Tuning& tuning = result.tuning;
@@ -63,7 +55,6 @@ Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
     tuning.twiddles_in_lds = tuning.twiddles_in_lds && count_stages<Twiddle>(pass) == 1;
     tuning.buffer_instructions =
         tuning.buffer_instructions && suits_buffer_instructions(pass, target);
-    tuning.streaming = tuning.streaming || crowds_its_prefetch(pass, tuning, target);
     tuning.resident_blocks =
         std::clamp(tuning.resident_blocks, 0, std::max(1, target.unit_threads / tuning.threads));
     return tuning;

@@ -1,22 +1,14 @@
 #include "kernel-generator/input_prefetch.h"
 
-#include "kernel-generator/global_access.h"
-
 namespace solfft {
 namespace {
 
 constexpr int64_t large_tile = 16 << 10; ///< bytes
 
-/// Of a block's time, from timings. It waits longer for its loads if it is alone on its unit, and
-/// if a function on reals loads as much again. A lone DCT has so much else to do that it does not.
-int64_t percent_in_first_sweep(const TunedPass& tuned, const Schedule& schedule) {
-    const auto& [pass, tuning] = tuned;
-    const bool is_alone = !pass.store.in_cluster && tuning.resident_blocks == 1;
-    const int64_t percent =
-        pass.store.in_cluster ? 30 : (is_alone ? 140 : 100) / std::ssize(schedule.sweeps);
-    const bool loads_twice =
-        pass.load.function && is_real_array(pass.load) && (!is_alone || calls_for_pairs(pass.load));
-    return loads_twice ? percent * 5 / 4 : percent;
+/// How many of the blocks that run at once are still in their first sweep, from timings.
+int64_t in_first_sweep(int64_t at_once, const Pass& pass, const Schedule& schedule) {
+    if (!pass.store.in_cluster) return at_once / (std::ssize(schedule.sweeps) + 1);
+    return at_once / (pass.load.function && is_real_array(pass.load) ? 4 : 6);
 }
 
 /// Whether a window, and not the strides alone, says where a tile starts.
@@ -80,8 +72,6 @@ void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target) {
     const auto& [pass, tuning] = tuned;
     const bool for_cluster = pass.store.in_cluster;
     const bool is_from_memory = prefetchable_bytes(pass, schedule_) > target.l2_bytes;
-    // This hides memory's latency. With twice as much, data starts to leave L2 again.
-    const int64_t lead = target.l2_bytes / 32 / share_;
     const int64_t at_once = int64_t{tuning.resident_blocks} * target.units;
 
     // Blocks that share a unit hide one another's delays. If their tiles also fill much of L2, a
@@ -92,12 +82,13 @@ void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target) {
     const bool can_wait = at_once > 0 && schedule_.sweeps.size() > 1 && !tuning.half_lds;
     if (is_from_memory && can_wait && !is_crowded) {
         asker_ = &schedule_.sweeps[1];
-        ahead_ = lead + at_once * percent_in_first_sweep(tuned, schedule_) / 100;
+        const int64_t lead = target.l2_bytes / 12 / share_; // for the latency of a busy memory
+        ahead_ = in_first_sweep(at_once, pass, schedule_) + lead;
     } else if (pass.load.function && !for_cluster) {
         asker_ = &schedule_.sweeps.front(); // its loads take so long that a lead would be a loss
     } else if (is_from_memory && share_ >= large_tile) {
         asker_ = &schedule_.sweeps.front();
-        ahead_ = lead;
+        ahead_ = target.l2_bytes / 32 / share_;
     }
 }
 

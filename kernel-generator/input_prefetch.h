@@ -15,7 +15,7 @@ int64_t prefetchable_bytes(const Pass& pass, const Schedule& schedule);
 /// memory gain from it.
 ///
 /// A request holds up the asker's own loads, and L2 keeps its data for only a few microseconds. So
-/// a block asks once its own loads are in, for the tile of a block that is then about to start.
+/// a block asks once its own loads are in, for the tile of a block that will soon start.
 class InputPrefetch {
 public:
     InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,

@@ -1,7 +1,8 @@
 #include "kernel-generator/launches.h"
 
-#include "kernel-generator/global_access.h"
+#include "kernel-generator/code_length.h"
 #include "kernel-generator/pass_writer.h"
+#include "kernel-generator/stagger.h"
 #include "kernel-generator/user_code.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
@@ -61,27 +62,6 @@ Kernel assemble(Kernel kernel, std::span<const TunedPass> passes, const Code& en
     return kernel;
 }
 
-/// Blocks that start together stay in step, and leave memory idle while they all compute. So each
-/// of the first waits for as long as memory needs to serve those before it.
-void stagger_first_blocks(std::span<const TunedPass> passes, int64_t blocks, const Target& target,
-                          Code& entry, Unit& unit) {
-    constexpr int most_resident = 4;   // more blocks than this hide one another anyway
-    constexpr int64_t least_turns = 6; // with fewer, the last block's late start is not made up
-    const auto& [pass, tuning] = passes.front();
-    const Pass& last = passes.back().pass;
-    const int64_t at_once = int64_t{target.units} * tuning.resident_blocks;
-    if (at_once == 0 || tuning.resident_blocks > most_resident || blocks < least_turns * at_once)
-        return;
-    // A function or a filter is likely to load half as much again.
-    const bool loads_more = pass.load.function || count_stages<Filter>(pass) > 0;
-    const int64_t loaded = moved_bytes(pass.load, pass.lengths) * (loads_more ? 3 : 2) / 2;
-    const int64_t block_bytes = (loaded + moved_bytes(last.store, stored_lengths(last))) / blocks;
-    const double bytes_per_cycle = target.memory_gb_per_s / target.clock_ghz;
-    const auto cycles = static_cast<int64_t>(static_cast<double>(block_bytes) / bytes_per_cycle);
-    unit.need(Helper::pause);
-    entry.line("if (blockIdx.x < {}) pause_for(blockIdx.x * {});", at_once, cycles);
-}
-
 /// Each step of the tickets has the blocks of one group for every pass, starting at `starts`.
 void draw_ticket(const std::vector<int64_t>& starts, int64_t groups, int64_t lag, int64_t place,
                  Code& entry) {
@@ -106,8 +86,10 @@ Kernel lone_launch(const TunedPass& tuned, const Target& target) {
     Unit unit(tuned.pass.arithmetic(), target.dialect);
     const PassFunction function = write_pass("pass", tuned, target, unit);
     Code entry;
-    stagger_first_blocks({&tuned, 1}, function.blocks(), target, entry, unit);
-    entry.line("{}", call("pass", tuned.pass, "in", "out", "blockIdx.x", unit));
+    const LaunchWork work{
+        {&tuned, 1}, function.blocks(), instructions_of(function.tiling.schedule)};
+    const std::string block = stagger_first_blocks(work, target, entry, unit);
+    entry.line("{}", call("pass", tuned.pass, "in", "out", block, unit));
     return assemble({.source = function.source,
                      .blocks = function.blocks(),
                      .lds_bytes = function.lds_bytes,
@@ -124,6 +106,7 @@ Kernel cluster_launch(std::span<const TunedPass> passes, const Target& target) {
 
     Kernel kernel{.may_start_early = target.overlaps_launches};
     std::optional<Tiling> next;
+    int64_t instructions = 0;
     for (int64_t i = std::ssize(passes) - 1; i >= 0; --i) {
         PassFunction function = write_pass(fmt::format("pass{}", i), passes[i], target, unit,
                                            {.receiver = next ? &*next : nullptr});
@@ -134,6 +117,7 @@ Kernel cluster_launch(std::span<const TunedPass> passes, const Target& target) {
         kernel.source.insert(0, function.source);
         kernel.blocks = function.blocks();
         kernel.lds_bytes = std::max(kernel.lds_bytes, function.lds_bytes);
+        instructions += instructions_of(function.tiling.schedule);
         next = std::move(function.tiling);
     }
     if (kernel.blocks / groups > target.max_cluster)
@@ -142,11 +126,11 @@ Kernel cluster_launch(std::span<const TunedPass> passes, const Target& target) {
     kernel.cluster = static_cast<int>(kernel.blocks / groups);
 
     Code entry;
-    stagger_first_blocks(passes, kernel.blocks, target, entry, unit);
+    const std::string block =
+        stagger_first_blocks({passes, kernel.blocks, instructions}, target, entry, unit);
     for (size_t i = 0; i < passes.size(); ++i) {
         if (i > 0) entry.line("await_senders();");
-        entry.line("{}",
-                   call(fmt::format("pass{}", i), passes[i].pass, "in", "out", "blockIdx.x", unit));
+        entry.line("{}", call(fmt::format("pass{}", i), passes[i].pass, "in", "out", block, unit));
     }
     return assemble(std::move(kernel), passes, entry, target, unit);
 }
@@ -164,16 +148,20 @@ Kernel shared_launch(std::span<const TunedPass> passes, Pipeline pipeline, const
 
     Kernel kernel{.counter_bytes = 4 * (32 + (last + 1) * groups)};
     std::vector<int64_t> starts{0};
+    int64_t instructions = 0; // of one thread in each block of a group
     for (int64_t i = 0; i <= last; ++i) {
         const PassFunction function = write_pass(fmt::format("pass{}", i), passes[i], target, unit,
                                                  {.frees_input = frees_ring(i)});
         kernel.source += function.source;
         kernel.lds_bytes = std::max(kernel.lds_bytes, round_up(function.lds_bytes, 16) + 16);
         starts.push_back(starts.back() + function.blocks() / groups);
+        instructions += function.blocks() / groups * instructions_of(function.tiling.schedule);
     }
     kernel.blocks = (groups + last * lag) * starts.back();
 
     Code entry;
+    const LaunchWork work{passes, groups * starts.back(), instructions / starts.back()};
+    stagger_first_blocks(work, target, entry, unit); // the tickets number them
     draw_ticket(starts, groups, lag, kernel.lds_bytes - 16, entry);
     if (pipeline.ring > 0)
         entry.line("b.between = (real*)b.between - group / {0} * {0} * {1}LL;", pipeline.ring,

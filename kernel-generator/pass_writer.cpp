@@ -244,9 +244,7 @@ private:
                 unit_.need(Helper::ordering);
                 code_.line("keep_order();");
             }
-            // A sole round of reals has room, and with fewer registers would upset the prefetch.
-            if (is_tight && group.size() == 1 && !group[0].active.always() && !prefetches &&
-                (start > 0 || !sweep.takes_reals)) {
+            if (is_tight && group.size() == 1 && !group[0].active.always() && !prefetches) {
                 write_under_one_guard(sweep, group[0]);
                 continue;
             }

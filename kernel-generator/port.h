@@ -71,8 +71,9 @@ struct Port {
     Linear strides; ///< in scalars
     Imaginary imaginary = Imaginary::offset;
     int64_t imaginary_offset = 1;
-    bool aligned = false;   ///< the pointer is known to be aligned to a whole complex number
-    bool read_soon = false; ///< another block is about to load the same data
+    bool aligned = false;     ///< the pointer is known to be aligned to a whole complex number
+    bool read_soon = false;   ///< another block is about to load the same data
+    bool also_stored = false; ///< the plan stores to the array that this port loads
     /// The array is dense, and each element lies in the LDS of the block that is to load it.
     bool in_cluster = false;
     std::optional<Bound> bound;

@@ -203,6 +203,7 @@ Chain make_chain(const Problem& problem, const Recipe& recipe) {
         Pass& pass = links[i].tuned.pass;
         pass.load.aligned = route->buffers[i] >= Buffer::scratch0;
         pass.store.aligned = route->buffers[i + 1] >= Buffer::scratch0;
+        pass.load.also_stored = i > 0 || problem.in_place;
         pass.store.read_soon = i + 1 < links.size();
     }
     return {std::move(links), *route};

@@ -39,14 +39,12 @@ TEST(LoadFunction, ALoneRaggedRoundHasOneGuardAndNoZerosToKeep) {
     EXPECT_GT(occurrences(three_rounds(plain, 4), "if (thread < 33)"), 1);
 }
 
-TEST(LoadFunction, ASoleRoundHasOneGuardUnlessItsValuesAreReal) {
-    const auto guards = [](int64_t n) {
-        const Tuning tuning{.axes = {{{21, 3}}}, .tile = 9, .threads = 32, .resident_blocks = 4};
-        return occurrences(kernel_for_h100(with_functions(shaped(Kind::r2c, {n}, 90)), tuning),
-                           "if (thread < 27)");
-    };
-    EXPECT_EQ(guards(126), 1);
-    EXPECT_EQ(guards(63), 2);
+TEST(LoadFunction, SoHasASoleRoundOfPairsOrOfReals) {
+    const Tuning tuning{.axes = {{{21, 3}}}, .tile = 9, .threads = 32, .resident_blocks = 4};
+    for (const int64_t n : {126, 63}) {
+        const Kernel kernel = kernel_for_h100(with_functions(shaped(Kind::r2c, {n}, 90)), tuning);
+        EXPECT_EQ(occurrences(kernel, "if (thread < 27)"), 1) << n;
+    }
 }
 
 TEST(LoadFunction, EveryThreadStillPrefetchesItsPartOfAFreshFilter) {
@@ -63,18 +61,18 @@ TEST(LoadFunction, EveryThreadStillPrefetchesItsPartOfAFreshFilter) {
               0);
 }
 
-TEST(LoadFunction, OnPairsInALoneTileItMarksOnlyALongOutputAsStreaming) {
-    const auto streams = [](Problem problem, bool has_function, int resident_blocks) {
-        if (has_function) problem.load_function = with_functions(problem).load_function;
-        const Kernel kernel = three_rounds(problem, resident_blocks);
+TEST(LoadFunction, LeavesStreamingToTheTuningAndNeverMarksAnInputOfPairs) {
+    Problem problem = shaped(Kind::r2c, {9000}, 2000);
+    problem.load_function = with_functions(problem).load_function;
+    for (const bool streaming : {false, true}) {
+        const Kernel kernel = kernel_for_h100(problem, {.axes = {{{20, 15, 15}}},
+                                                        .tile = 1,
+                                                        .threads = 96,
+                                                        .streaming = streaming,
+                                                        .resident_blocks = 1});
         EXPECT_EQ(occurrences(kernel, "in = streamed(in)"), 0);
-        return occurrences(kernel, "store_once(out + ") > 0;
-    };
-    const Problem past_l2 = shaped(Kind::r2c, {9000}, 2000);
-    EXPECT_TRUE(streams(past_l2, true, 1));
-    EXPECT_FALSE(streams(past_l2, false, 1));
-    EXPECT_FALSE(streams(past_l2, true, 2));
-    EXPECT_FALSE(streams(shaped(Kind::r2c, {9000}, 1000), true, 1));
+        EXPECT_EQ(occurrences(kernel, "store_once(out + ") > 0, streaming);
+    }
 }
 
 } // namespace

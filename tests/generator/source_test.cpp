@@ -102,27 +102,17 @@ Kernel lone_tile_kernel(const Problem& problem, const std::vector<int>& factors)
     return build_plan(problem, {tuning}, target_for_arch("sm_90")).launches[0].kernel;
 }
 
-TEST(Source, StaggersOnlyALaunchOfManyTurns) {
-    const auto source = [](int64_t batch) {
-        return lone_tile_kernel(shaped(Kind::c2c, {16384}, batch), {32, 32, 16}).source;
-    };
-    // 256 KiB in and out, at 3350 GB/s and 1.98 GHz.
-    EXPECT_THAT(source(2048), HasSubstr("if (blockIdx.x < 132) pause_for(blockIdx.x * 154);"));
-    EXPECT_THAT(source(300), Not(HasSubstr("pause_for")));
-    EXPECT_EQ(source(2048), source(4000));
-}
-
 TEST(Source, PrefetchesAfterItsOwnLoadsForABlockThatIsAboutToStart) {
     const auto source = [](const Problem& problem) {
         return lone_tile_kernel(problem, {32, 32, 16}).source;
     };
     const Problem plain = shaped(Kind::r2c, {32768}, 2000);
-    // 35% of the 132 blocks have started since this one, or 43% with a window. 12 make the lead.
-    EXPECT_THAT(source(plain), ContainsRegex(R"(prefetch_tile\(block \+ 58, [^,]*, 131072\))"));
-    EXPECT_THAT(source(with_functions(plain)), HasSubstr("prefetch_tile(block + 68, "));
-    // A DCT-IV has three sweeps, and 46% either way.
+    // With four sweeps, a fifth of the 132 blocks have started since this one. 33 make the lead.
+    EXPECT_THAT(source(plain), ContainsRegex(R"(prefetch_tile\(block \+ 59, [^,]*, 131072\))"));
+    EXPECT_THAT(source(with_functions(plain)), HasSubstr("prefetch_tile(block + 59, "));
+    // A DCT-IV has three.
     EXPECT_THAT(source(with_functions(shaped(Symmetry::dct4, {32768}, 2000))),
-                HasSubstr("prefetch_tile(block + 72, "));
+                HasSubstr("prefetch_tile(block + 66, "));
     for (const std::string& text : {source(plain), source(with_functions(plain))})
         EXPECT_GT(text.find("prefetch_tile(block +"), text.find("__syncthreads"));
     const Problem longer = shaped(Kind::r2c, {32768}, 3000);
@@ -144,14 +134,14 @@ TEST(Source, PrefetchesAtOnceWhereLargeTilesFillMuchOfL2UnlessAFunctionLoadsThem
         return build_plan(problem, {tuning}, target_for_arch("sm_90")).launches[0].kernel.source;
     };
     const Problem plain = shaped(Kind::c2c, {341}, 40000);
-    EXPECT_THAT(source(plain, 4), HasSubstr("prefetch_tile(block + 339, ")); // and half of 528
+    EXPECT_THAT(source(plain, 4), HasSubstr("prefetch_tile(block + 376, ")); // 200 and 528 / 3
     EXPECT_THAT(source(plain, 5), HasSubstr("prefetch_tile(block + 75, "));  // 1.5 MiB ahead
     Problem loaded = with_functions(plain);
     loaded.loaded_bytes = 8;
-    EXPECT_THAT(source(loaded, 5), HasSubstr("prefetch_tile(block + 405, "));
-    // Of three sweeps, the first takes a third of the time, and with a window on reals 41%.
+    EXPECT_THAT(source(loaded, 5), HasSubstr("prefetch_tile(block + 420, "));
+    // With three sweeps, a quarter of 660.
     EXPECT_THAT(source(with_functions(shaped(Kind::r2c, {682}, 40000)), 5),
-                HasSubstr("prefetch_tile(block + 345, "));
+                HasSubstr("prefetch_tile(block + 365, "));
 }
 
 TEST(Source, PrefetchesNothingPastTheArray) {
