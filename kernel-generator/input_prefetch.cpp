@@ -55,7 +55,7 @@ int64_t prefetchable_bytes(const Pass& pass, const Schedule& schedule) {
 }
 
 InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
-                             Code& code, Unit& unit)
+                             bool is_from_memory, Code& code, Unit& unit)
     : schedule_(schedule), code_(code), unit_(unit) {
     const Pass& pass = tuned.pass;
     const int64_t bytes = requested_bytes(pass, schedule);
@@ -65,13 +65,13 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, c
             in_users_bytes(stride * scalar_bytes(pass.load.precision), pass.load));
     if (pass.store.in_cluster) cluster_ = schedule.blocks() / groups_of(pass);
     share_ = bytes / cluster_;
-    choose_asker(tuned, target);
+    choose_asker(tuned, target, is_from_memory);
 }
 
-void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target) {
+void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target,
+                                 bool is_from_memory) {
     const auto& [pass, tuning] = tuned;
     const bool for_cluster = pass.store.in_cluster;
-    const bool is_from_memory = prefetchable_bytes(pass, schedule_) > target.l2_bytes;
     const int64_t at_once = int64_t{tuning.resident_blocks} * target.units;
 
     // Blocks that share a unit hide one another's delays. If their tiles also fill much of L2, a

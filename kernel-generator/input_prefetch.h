@@ -6,8 +6,7 @@
 
 namespace solfft {
 
-/// The size of a pass's input if its tiles can be prefetched, and otherwise 0. They are asked for
-/// ahead of their blocks if this is more than L2 holds.
+/// The size of a pass's input if its tiles can be prefetched, and otherwise 0.
 int64_t prefetchable_bytes(const Pass& pass, const Schedule& schedule);
 
 /// Asks L2 for input that a block cannot load all at once, for want of registers or of L1. The
@@ -18,14 +17,15 @@ int64_t prefetchable_bytes(const Pass& pass, const Schedule& schedule);
 /// a block asks once its own loads are in, for the tile of a block that will soon start.
 class InputPrefetch {
 public:
+    /// Unless the input `is_from_memory`, only a block with a load function asks, for its own tile.
     InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
-                  Code& code, Unit& unit);
+                  bool is_from_memory, Code& code, Unit& unit);
 
     /// What is to be asked for as this sweep begins, if anything.
     void write(const Sweep& sweep);
 
 private:
-    void choose_asker(const TunedPass& tuned, const Target& target);
+    void choose_asker(const TunedPass& tuned, const Target& target, bool is_from_memory);
 
     const Schedule& schedule_;
     Code& code_;

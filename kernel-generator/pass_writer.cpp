@@ -82,7 +82,7 @@ public:
           geometry_(geometry_for("thread", tuning_.threads)),
           access_(tuned.pass, tuning_, schedule, geometry_, code, unit),
           loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
-          prefetch_(tuned, schedule, target, code, unit),
+          prefetch_(tuned, schedule, target, duties.prefetches, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
     void write_in_place(int64_t registers, int64_t point_bytes) {

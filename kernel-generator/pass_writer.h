@@ -15,11 +15,12 @@ struct PassFunction {
     int64_t blocks() const { return tiling.schedule.blocks(); }
 };
 
-/// What a pass owes to the others in its launch.
+/// What a pass owes to the rest of its launch.
 struct Duties {
     /// It takes a counter as well, and adds one to it as soon as its tile may be overwritten.
     bool frees_input = false;
     const Tiling* receiver = nullptr; ///< the next pass, if the array between is in a cluster
+    bool prefetches = false;          ///< for later blocks, where it can
 };
 
 /// The tuning must be the effective one.

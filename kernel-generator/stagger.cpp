@@ -1,5 +1,6 @@
 #include "kernel-generator/stagger.h"
 
+#include "kernel-generator/launch_traffic.h"
 #include "kernel-generator/occupancy.h"
 #include "support/arithmetic.h"
 
@@ -10,25 +11,6 @@
 
 namespace solfft {
 namespace {
-
-int64_t bytes_loaded_by(const LaunchWork& work) {
-    const Pass& first = work.passes.front().pass;
-    return moved_bytes(first.load, first.lengths);
-}
-
-int64_t bytes_stored_by(const LaunchWork& work) {
-    const Pass& last = work.passes.back().pass;
-    return moved_bytes(last.store, stored_lengths(last));
-}
-
-/// Data that stays in L2 gains nothing, and the last block's late start is then a plain loss.
-bool waits_for_memory(const LaunchWork& work, const Target& target) {
-    const int64_t loaded = bytes_loaded_by(work);
-    const int64_t stored = bytes_stored_by(work);
-    const bool shares_an_array =
-        work.passes.front().pass.load.also_stored || work.passes.back().pass.store.read_soon;
-    return (shares_an_array ? std::max(loaded, stored) : loaded + stored) > target.l2_bytes * 5 / 6;
-}
 
 /// The pass of which a unit holds the fewest blocks, and so those of the launch.
 const TunedPass& tightest_pass(const LaunchWork& work) {
@@ -51,7 +33,7 @@ int64_t blocks_in_first_turn(const TunedPass& tuned, const Target& target) {
 double span_cycles(const LaunchWork& work, const Target& target) {
     const TunedPass& tightest = tightest_pass(work);
     const auto& [pass, tuning] = tightest;
-    const int64_t block_bytes = (bytes_loaded_by(work) + bytes_stored_by(work)) / work.blocks;
+    const int64_t block_bytes = launch_bytes(work.passes) / work.blocks;
     const double bytes_per_cycle = target.memory_gb_per_s / target.clock_ghz / target.units;
     const double memory = static_cast<double>(block_bytes) / bytes_per_cycle;
     const int slowdown = pass.arithmetic() == Precision::f64 ? target.double_slowdown : 1;
@@ -78,7 +60,7 @@ std::string stagger_first_blocks(const LaunchWork& work, const Target& target, C
     const TunedPass& tightest = tightest_pass(work);
     const int64_t first = blocks_in_first_turn(tightest, target);
     if (target.dialect == Dialect::amd || first == 0 || work.blocks <= first ||
-        !waits_for_memory(work, target))
+        !waits_for_memory(work.passes, target))
         return "blockIdx.x";
     unit.need(Helper::pause);
     entry.line("int block = blockIdx.x;");

@@ -120,8 +120,17 @@ TEST(Source, PrefetchesAfterItsOwnLoadsForABlockThatIsAboutToStart) {
     EXPECT_EQ(source(with_functions(plain)), source(with_functions(longer)));
 }
 
+TEST(Source, PrefetchesAnInputThatItsOutputPushesOutOfL2) {
+    const auto source = [](bool in_place) {
+        const Problem problem = shaped(Kind::r2c, {32768}, 200, Precision::f32, in_place);
+        return lone_tile_kernel(problem, {32, 32, 16}).source;
+    };
+    EXPECT_THAT(source(false), HasSubstr("prefetch_tile(block + 59, "));
+    EXPECT_THAT(source(true), Not(HasSubstr("prefetch")));
+}
+
 TEST(Source, PrefetchesWhatMayBeInL2OnlyForAFunction) {
-    const Problem plain = shaped(Kind::r2c, {32768}, 200);
+    const Problem plain = shaped(Kind::r2c, {32768}, 150);
     EXPECT_THAT(lone_tile_kernel(plain, {32, 32, 16}).source, Not(HasSubstr("prefetch")));
     EXPECT_THAT(lone_tile_kernel(with_functions(plain), {32, 32, 16}).source,
                 HasSubstr("prefetch_tile(block, "));
