@@ -272,7 +272,9 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
     const double tightness = std::pow(std::min(1.0, work.registers / registers), 4);
     demand.serial *= 1 + c.tight_registers * tightness;
     if (work.cluster > 1) add_exchange(pass, registers, demand);
-    demand.serial *= 1 + c.crowded_wait * setting.scarcity * setting.scarcity;
+    // A tile that comes from L2 needs fewer loads in flight.
+    if (!finds_tile_in_l2(pass))
+        demand.serial *= 1 + c.crowded_wait * setting.scarcity * setting.scarcity;
     return demand;
 }
 

@@ -132,6 +132,16 @@ TEST(CostModel, ATileWithAUnitToItselfIsLoadedSoonerIfItCanBePrefetched) {
     EXPECT_EQ(gain(200), 1); // the input fits in L2, though not with the output
 }
 
+TEST(CostModel, APrefetchedTileWaitsNoLongerWithTheLeastL1) {
+    const Target h100 = target_for_arch("sm_90");
+    const Tuning tuning{
+        .axes = {{{18, 15, 10, 10}}}, .tile = 1, .threads = 768, .resident_blocks = 1};
+    PlanLoad load = load_for("27000_sp_op_complex", {tuning}, 1200);
+    EXPECT_EQ(expected_us(load, h100), expected_us(load, h100, {.crowded_wait = 0}));
+    load.steps[0].workload.prefetchable_bytes = 0;
+    EXPECT_GT(expected_us(load, h100), expected_us(load, h100, {.crowded_wait = 0}));
+}
+
 TEST(CostModel, ASenderThatIsShortOfRegistersCostsMore) {
     const Target h100 = target_for_arch("sm_90");
     const Problem problem = canonical(problem_from_token("70560_sp_op_complex", 475));
