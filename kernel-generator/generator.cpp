@@ -1,6 +1,5 @@
 #include "kernel-generator/generator.h"
 
-#include "kernel-generator/global_access.h"
 #include "kernel-generator/launches.h"
 #include "kernel-generator/schedule.h"
 #include "kernel-generator/vector/vector_kernel.h"

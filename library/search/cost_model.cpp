@@ -157,8 +157,8 @@ double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
            (1 - cached + cached / c.cache_speedup);
 }
 
-/// Whether a unit's only tile was prefetched. Blocks that share a unit gain little from that, and
-/// so does an input that L2 could hold.
+/// Whether a unit's only tile was prefetched, from an input larger than L2. Blocks that share a
+/// unit gain little from that.
 bool CostModel::finds_tile_in_l2(const LaunchedLoad& pass) const {
     const Workload& work = *pass.workload;
     return pass.resident_blocks == 1 && work.cluster == 1 &&
