@@ -28,9 +28,10 @@ int64_t blocks_in_first_turn(const TunedPass& tuned, const Target& target) {
     return is_in_cluster(tuned.pass) ? places * 7 / 8 : places / 2 * 2;
 }
 
-/// From the first start to the last. For blocks that share a unit, half of their time is enough.
-/// Others need all of it: with a little less they fall back into step, which can cost a quarter.
+/// From the first start to the last. Half of the blocks' time is enough, unless each has a unit to
+/// itself: over several turns they then fall back into step, which can cost a quarter.
 double span_cycles(const LaunchWork& work, const Target& target) {
+    constexpr int64_t several_turns = 3;
     const TunedPass& tightest = tightest_pass(work);
     const auto& [pass, tuning] = tightest;
     const int64_t block_bytes = launch_bytes(work.passes) / work.blocks;
@@ -41,7 +42,8 @@ double span_cycles(const LaunchWork& work, const Target& target) {
     const auto issued = static_cast<double>(work.instructions * slowdown * waves);
     // A block that mostly computes has little to overlap, so it must not wait long.
     const double issue = std::min(issued / schedulers, 2 * memory);
-    if (has_a_unit_to_itself(tightest)) return memory / 2 + 1.25 * issue;
+    if (has_a_unit_to_itself(tightest) && work.blocks >= several_turns * target.units)
+        return memory / 2 + 1.25 * issue;
     return tuning.resident_blocks * (memory + issue) / 2;
 }
 

@@ -63,6 +63,14 @@ TEST(Stagger, LastsLongerForABlockThatComputesMore) {
               1.3 * transform);
 }
 
+TEST(Stagger, IsShorterInALaunchOfFewTurns) {
+    const auto cycles = [](int64_t batch) {
+        return pause_cycles(shaped(Kind::complex_convolution, {16384}, batch), one_to_a_unit);
+    };
+    EXPECT_EQ(cycles(3 * 132), cycles(2048));
+    EXPECT_LT(cycles(3 * 132 - 1), 0.7 * cycles(2048));
+}
+
 TEST(Stagger, StaysShortOnACardWithSlowDoubles) {
     Target target = target_for_arch("sm_90");
     target.double_slowdown = 64;
