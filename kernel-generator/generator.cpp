@@ -36,6 +36,11 @@ TunedPass checked(const TunedPass& tuned, const Target& target) {
 
 } // namespace
 
+const TunedPass& tightest_pass(std::span<const TunedPass> passes) {
+    return *std::ranges::min_element(
+        passes, {}, [](const TunedPass& tuned) { return tuned.tuning.resident_blocks; });
+}
+
 Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
     if (target.dialect == Dialect::vector) return vector_tuning(tuning, pass.arithmetic(), target);
     const bool transforms = count_stages<Transform>(pass) > 0;

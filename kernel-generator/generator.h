@@ -14,6 +14,9 @@ struct TunedPass {
     Tuning tuning;
 };
 
+/// The pass of which a unit holds the fewest blocks, and so those of their launch.
+const TunedPass& tightest_pass(std::span<const TunedPass> passes);
+
 /// `tuning` as it takes effect: defaults are filled in, and flags that cannot bind are cleared.
 Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target);
 

@@ -51,7 +51,7 @@ int64_t requested_bytes(const Pass& pass, const Schedule& schedule) {
 } // namespace
 
 int64_t prefetchable_bytes(const Pass& pass, const Schedule& schedule) {
-    return requested_bytes(pass, schedule) > 0 ? moved_bytes(pass.load, pass.lengths) : 0;
+    return requested_bytes(pass, schedule) > 0 ? bytes_loaded_by(pass) : 0;
 }
 
 InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,

@@ -3,13 +3,6 @@
 #include <algorithm>
 
 namespace solfft {
-namespace {
-
-int64_t bytes_loaded_by(const Pass& pass) { return moved_bytes(pass.load, pass.lengths); }
-
-int64_t bytes_stored_by(const Pass& pass) { return moved_bytes(pass.store, stored_lengths(pass)); }
-
-} // namespace
 
 int64_t launch_bytes(std::span<const TunedPass> passes) {
     return bytes_loaded_by(passes.front().pass) + bytes_stored_by(passes.back().pass);

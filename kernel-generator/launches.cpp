@@ -44,11 +44,9 @@ Kernel assemble(Kernel kernel, std::span<const TunedPass> passes, const Code& en
                     kernel.lds_bytes, target.arch, target.max_lds);
     if (kernel.may_start_early) unit.need(Helper::early_start);
     kernel.threads = passes.front().tuning.threads;
-    int resident_blocks = INT32_MAX;
-    for (const TunedPass& tuned : passes) {
+    for (const TunedPass& tuned : passes)
         kernel.name += (kernel.name.empty() ? "" : "_then_") + kernel_name(tuned.tuning);
-        resident_blocks = std::min(resident_blocks, tuned.tuning.resident_blocks);
-    }
+    const int resident_blocks = tightest_pass(passes).tuning.resident_blocks;
     // AMD's second bound counts wavefronts on a SIMD, not blocks, and is better left to its
     // compiler.
     const bool bounds_blocks = resident_blocks > 0 && target.dialect != Dialect::amd;

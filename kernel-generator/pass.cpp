@@ -39,6 +39,10 @@ std::vector<int64_t> stored_lengths(const Pass& pass) {
     return lengths;
 }
 
+int64_t bytes_loaded_by(const Pass& pass) { return moved_bytes(pass.load, pass.lengths); }
+
+int64_t bytes_stored_by(const Pass& pass) { return moved_bytes(pass.store, stored_lengths(pass)); }
+
 std::vector<bool> transformed_dims(const Pass& pass) {
     std::vector<bool> transformed(pass.lengths.size());
     for (const Stage& stage : pass.stages)

@@ -123,6 +123,9 @@ void update_lengths(std::vector<int64_t>& lengths, const Stage& stage);
 
 std::vector<int64_t> stored_lengths(const Pass& pass);
 
+int64_t bytes_loaded_by(const Pass& pass);
+int64_t bytes_stored_by(const Pass& pass);
+
 /// Whether each dimension is transformed, and so lies whole in a tile.
 std::vector<bool> transformed_dims(const Pass& pass);
 

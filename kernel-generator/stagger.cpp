@@ -12,12 +12,6 @@
 namespace solfft {
 namespace {
 
-/// The pass of which a unit holds the fewest blocks, and so those of the launch.
-const TunedPass& tightest_pass(const LaunchWork& work) {
-    return *std::ranges::min_element(
-        work.passes, {}, [](const TunedPass& tuned) { return tuned.tuning.resident_blocks; });
-}
-
 bool has_a_unit_to_itself(const TunedPass& tuned) {
     return tuned.tuning.resident_blocks == 1 && !is_in_cluster(tuned.pass);
 }
@@ -32,7 +26,7 @@ int64_t blocks_in_first_turn(const TunedPass& tuned, const Target& target) {
 /// itself: over several turns they then fall back into step, which can cost a quarter.
 double span_cycles(const LaunchWork& work, const Target& target) {
     constexpr int64_t several_turns = 3;
-    const TunedPass& tightest = tightest_pass(work);
+    const TunedPass& tightest = tightest_pass(work.passes);
     const auto& [pass, tuning] = tightest;
     const int64_t block_bytes = launch_bytes(work.passes) / work.blocks;
     const double bytes_per_cycle = target.memory_gb_per_s / target.clock_ghz / target.units;
@@ -59,7 +53,7 @@ int64_t scattering_step(int64_t count) {
 
 std::string stagger_first_blocks(const LaunchWork& work, const Target& target, Code& entry,
                                  Unit& unit) {
-    const TunedPass& tightest = tightest_pass(work);
+    const TunedPass& tightest = tightest_pass(work.passes);
     const int64_t first = blocks_in_first_turn(tightest, target);
     if (target.dialect == Dialect::amd || first == 0 || work.blocks <= first ||
         !waits_for_memory(work.passes, target))

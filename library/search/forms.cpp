@@ -33,16 +33,14 @@ Recipe with_streaming(Recipe recipe, const Problem& problem, const Target& targe
     constexpr double crowded = 0.85; // of L2
     if (count_passes(recipe) != 2 || is_convolution(problem)) return recipe;
     const Chain chain = make_chain(problem, recipe);
-    const auto stored_bytes = [](const Link& link) {
-        return moved_bytes(link.tuned.pass.store, stored_lengths(link.tuned.pass));
-    };
-    if (passes_in_launch(chain.links) > 1 || stored_bytes(chain.links.front()) > target.l2_bytes ||
+    if (passes_in_launch(chain.links) > 1 ||
+        bytes_stored_by(chain.links.front().tuned.pass) > target.l2_bytes ||
         footprint(problem, chain.route.total_bytes()) <=
             crowded * static_cast<double>(target.l2_bytes))
         return recipe;
     const std::vector<Tuning*> passes = tunings_of(recipe);
     passes[0]->streaming = true;
-    passes[1]->streaming = stored_bytes(chain.links.back()) > target.l2_bytes * 2 / 3;
+    passes[1]->streaming = bytes_stored_by(chain.links.back().tuned.pass) > target.l2_bytes * 2 / 3;
     return recipe;
 }
 

@@ -56,9 +56,9 @@ TEST(Stagger, KeepsOneKernelForAllLargeBatches) {
 }
 
 TEST(Stagger, LastsLongerForABlockThatComputesMore) {
-    // Memory takes 155 cycles for 256 KiB, at 3350 GB/s and 1.98 GHz.
+    // Half of the 155 cycles that memory takes for 256 KiB, and 76 for the instructions.
     const int transform = pause_cycles(shaped(Kind::c2c, {16384}, 2048), one_to_a_unit);
-    EXPECT_NEAR(transform, 155, 10);
+    EXPECT_EQ(transform, 153);
     EXPECT_GT(pause_cycles(shaped(Kind::complex_convolution, {16384}, 2048), one_to_a_unit),
               1.3 * transform);
 }
