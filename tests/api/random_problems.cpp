@@ -1,0 +1,187 @@
+#include "random_problems.h"
+
+#include "c_plan.h"
+
+#include <fmt/format.h>
+#include <rapidcheck.h>
+
+#include <bit>
+
+namespace solfft {
+namespace {
+
+/// As likely in one octave as in the next, and smooth half of the time.
+int64_t draw_length(int64_t most) {
+    const int64_t limit = std::min(most, int64_t{2} << draw(0, std::bit_width<uint64_t>(most)));
+    if (one_in(2)) return draw(limit / 2 + 1, limit);
+    for (int64_t n = 1;;) {
+        const int64_t factor = std::array{2, 2, 2, 3, 3, 5, 7, 11, 13}[draw(0, 8)];
+        if (n * factor > limit) return n;
+        n *= factor;
+    }
+}
+
+/// Strides that nest in any order, with gaps at any level.
+std::vector<int64_t> draw_strides(const std::vector<Extent>& dims, bool first_is_fastest = false) {
+    std::vector<size_t> order(dims.size());
+    for (size_t i = 0; i < order.size(); ++i)
+        order[i] = i;
+    if (one_in(2))
+        for (size_t i = first_is_fastest ? 1 : 0; i < order.size(); ++i)
+            std::swap(order[i], order[draw(i, order.size() - 1)]);
+    const bool gaps = one_in(2);
+    std::vector<int64_t> strides(dims.size());
+    for (int64_t reach = 1; const size_t d : order) {
+        strides[d] = reach + (gaps ? draw(0, 2) : 0);
+        reach = strides[d] * dims[d].n;
+    }
+    return strides;
+}
+
+void draw_ranges(Problem& problem) {
+    for (size_t axis = 0; axis < problem.axes.size(); ++axis)
+        for (const Side side : {Side::input, Side::output}) {
+            if (one_in(2)) continue;
+            const int64_t n = whole_length(problem, axis, side);
+            const bool may_wrap = axis > 0 || !is_halved(problem) || is_real(problem, side);
+            Range& range =
+                side == Side::input ? problem.axes[axis].read : problem.axes[axis].written;
+            range.count = draw(1, n);
+            if (one_in(2)) range.first = may_wrap ? draw(1 - n, n - 1) : draw(0, n - range.count);
+        }
+}
+
+void draw_filter(Problem& problem) {
+    problem.correlates = one_in(3);
+    problem.filter = static_cast<FilterForm>(draw(0, 2));
+    for (Dim& axis : problem.axes)
+        if (problem.filter == FilterForm::samples) axis.taps = one_in(2) ? axis.n : draw(1, axis.n);
+    const std::vector<Extent> held = filter_extents(problem);
+    int64_t stride = 1;
+    for (size_t axis = 0; axis < problem.axes.size(); ++axis)
+        problem.axes[axis].filter = std::exchange(stride, stride * held[axis].n);
+    for (Dim& loop : problem.loops)
+        if (one_in(2)) loop.filter = std::exchange(stride, stride * loop.n + draw(0, 1));
+}
+
+/// A plain copy, which finds its element from the index and the batch, and so checks those too.
+std::string copying_function(const Problem& problem, Side side) {
+    const std::vector<Extent> dims = extents(problem, side);
+    std::string text = "__device__ long long offset_of(element at) {\n long long offset = 0;\n";
+    for (size_t i = 0; i < dims.size(); ++i) {
+        const bool is_axis = i < problem.axes.size();
+        const auto [n, stride] = dims[is_axis ? i : dims.size() + problem.axes.size() - 1 - i];
+        text += fmt::format(" offset += at.{0} % {1} * {2}, at.{0} /= {1};\n",
+                            is_axis ? "index" : "batch", n, stride);
+    }
+    text += " return offset == at.offset && at.index == 0 && at.batch == 0 ? offset : -1;\n}\n";
+    if (side == Side::input)
+        return text + (is_real(problem, side) ? R"(
+__device__ real load(const void* in, element at, void*) { return ((const real*)in)[offset_of(at)]; })"
+                                              : R"(
+__device__ complex load(const void* in, element at, void*) {
+    const real* parts = (const real*)in + 2 * offset_of(at);
+    return {parts[0], parts[1]};
+})");
+    const bool fetches = one_in(2);
+    return text + fmt::format(R"(
+__device__ long long fetch(void*, element at, void*) {{ return offset_of(at); }}
+__device__ void store(void* out, element at, {} value, void*{}) {{
+    constexpr int parts = sizeof value / sizeof(real);
+    if ({} != at.offset) return;
+    for (int i = 0; i < parts; ++i) ((real*)out)[parts * at.offset + i] = ((real*)&value)[i];
+}})",
+                              is_real(problem, side) ? "real" : "complex",
+                              fetches ? ", long long fetched" : "",
+                              fetches ? "fetched" : "offset_of(at)");
+}
+
+} // namespace
+
+int64_t draw(int64_t least, int64_t most) {
+    return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+}
+
+bool one_in(int n) { return draw(1, n) == n; }
+
+Problem draw_problem(Kind kind, int64_t max_points) {
+    using enum Precision;
+    Problem problem =
+        of_kind(kind, std::array{f32, f32, f32, f64, f64, f64, f16, bf16}[draw(0, 7)], one_in(3));
+    if (problem.kind == Kind::c2c && one_in(2)) problem.sign = Sign::backward;
+    if (problem.in_place) {
+        problem.planar_input = problem.planar_output =
+            !is_halved(problem) && kind != Kind::r2r && one_in(4);
+    } else {
+        problem.planar_input = !is_real(problem, Side::input) && one_in(5);
+        problem.planar_output = !is_real(problem, Side::output) && one_in(5);
+        problem.may_overwrite_input = one_in(6);
+    }
+    if (one_in(4)) problem.scale = std::array{0.5, -0.37, 3.0}[draw(0, 2)];
+
+    int64_t room = max_points;
+    const auto draw_dims = [&](int64_t count, int64_t longest) {
+        std::vector<Dim> dims;
+        for (; count > 0; --count) { // each leaves a length of 2 for those to come
+            const int64_t n = draw_length(std::clamp<int64_t>(room >> (count - 1), 1, longest));
+            dims.insert(dims.begin() + draw(0, dims.size()), {n, 0, 0});
+            room /= n;
+        }
+        return dims;
+    };
+    const int64_t rank = one_in(10) ? draw(4, 6) : draw(1, 3);
+    problem.axes = draw_dims(rank, room);
+    room *= 4;
+    problem.loops = draw_dims(draw(0, 2), 40);
+    return problem;
+}
+
+void draw_layout(Problem& problem) {
+    std::vector<int64_t> in, out;
+    std::vector<Extent> inputs = extents(problem, Side::input);
+    std::vector<Extent> outputs = extents(problem, Side::output);
+    if (!problem.in_place) {
+        in = draw_strides(inputs);
+        out = draw_strides(outputs);
+        if (one_in(10)) in[draw(0, in.size() - 1)] = draw(0, 3); // inputs may overlap
+    } else {
+        int64_t& reals = (problem.kind == Kind::r2c ? inputs : outputs)[0].n;
+        if (changes_type(problem)) reals = (reals + 1) / 2;
+        for (size_t d = 0; d < inputs.size(); ++d)
+            inputs[d].n = std::max(inputs[d].n, outputs[d].n);
+        in = out = draw_strides(inputs, changes_type(problem));
+        std::vector<int64_t>& real = problem.kind == Kind::r2c ? in : out;
+        for (size_t d = 1; d < real.size() && changes_type(problem); ++d)
+            real[d] *= 2;
+    }
+    size_t d = 0;
+    for (auto* dims : {&problem.axes, &problem.loops})
+        for (Dim& dim : *dims) {
+            dim.in = in[d];
+            dim.out = out[d++];
+        }
+}
+
+Problem draw_fused_problem(int64_t max_points) {
+    Problem problem = draw_problem(static_cast<Kind>(draw(0, 5)), max_points);
+    if (problem.kind == Kind::r2r) {
+        problem.orthogonal = one_in(3);
+        for (Dim& axis : problem.axes)
+            axis.symmetry = static_cast<Symmetry>(draw(axis.n > 1 ? 1 : 2, 8));
+    }
+    if (problem.kind < Kind::r2r || one_in(2)) draw_ranges(problem);
+    if (is_convolution(problem)) draw_filter(problem);
+    draw_layout(problem);
+    const bool is_wide = problem.precision == arithmetic_of(problem.precision);
+    if (is_wide && !problem.planar_input && one_in(5))
+        problem.load_function = copying_function(problem, Side::input);
+    if (is_wide && !problem.planar_output && one_in(5))
+        problem.store_function = copying_function(problem, Side::output);
+    if (problem.in_place || one_in(2)) {
+        problem.loaded_bytes = element_bytes(problem, Side::input);
+        problem.stored_bytes = element_bytes(problem, Side::output);
+    }
+    return problem;
+}
+
+} // namespace solfft

@@ -1,0 +1,21 @@
+// Random problems, for use inside rc::check.
+#pragma once
+
+#include "plan/problem.h"
+
+namespace solfft {
+
+/// Both ends are included. It shrinks towards `least`.
+int64_t draw(int64_t least, int64_t most);
+
+bool one_in(int n);
+
+/// All but its strides.
+Problem draw_problem(Kind kind, int64_t max_points);
+
+void draw_layout(Problem& problem);
+
+/// With its layout, and with ranges, a filter, symmetries or functions.
+Problem draw_fused_problem(int64_t max_points);
+
+} // namespace solfft
