@@ -54,9 +54,10 @@ int64_t prefetchable_bytes(const Pass& pass, const Schedule& schedule) {
     return requested_bytes(pass, schedule) > 0 ? bytes_loaded_by(pass) : 0;
 }
 
-InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
-                             bool is_from_memory, Code& code, Unit& unit)
-    : schedule_(schedule), code_(code), unit_(unit) {
+InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule,
+                             const BlockOrder& order, const Target& target, bool is_from_memory,
+                             Code& code, Unit& unit)
+    : schedule_(schedule), order_(order), code_(code), unit_(unit) {
     const Pass& pass = tuned.pass;
     const int64_t bytes = requested_bytes(pass, schedule);
     if (bytes == 0) return;
@@ -95,8 +96,8 @@ void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target,
 void InputPrefetch::write(const Sweep& sweep) {
     if (asker_ != &sweep) return;
     const int64_t blocks = schedule_.blocks();
-    const Index block = Index::named("block", blocks - 1) + ahead_;
-    if (block.low() >= blocks) return;
+    if (ahead_ >= blocks) return;
+    const Index block = order_.tile(ahead_);
     const Geometry geometry(schedule_, block.within(0, blocks - 1) / cluster_ * cluster_, {});
     // A partial tile would reach past the array.
     const Condition is_whole = geometry.is_within_array();

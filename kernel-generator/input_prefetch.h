@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel-generator/block_order.h"
 #include "kernel-generator/generator.h"
 #include "kernel-generator/round.h"
 #include "kernel-generator/unit.h"
@@ -18,8 +19,8 @@ int64_t prefetchable_bytes(const Pass& pass, const Schedule& schedule);
 class InputPrefetch {
 public:
     /// Unless the input `is_from_memory`, only a block with a load function asks, for its own tile.
-    InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const Target& target,
-                  bool is_from_memory, Code& code, Unit& unit);
+    InputPrefetch(const TunedPass& tuned, const Schedule& schedule, const BlockOrder& order,
+                  const Target& target, bool is_from_memory, Code& code, Unit& unit);
 
     /// What is to be asked for as this sweep begins, if anything.
     void write(const Sweep& sweep);
@@ -28,6 +29,7 @@ private:
     void choose_asker(const TunedPass& tuned, const Target& target, bool is_from_memory);
 
     const Schedule& schedule_;
+    const BlockOrder& order_;
     Code& code_;
     Unit& unit_;
     Linear byte_strides_;

@@ -58,6 +58,9 @@ struct Multiply {
     Series series;
     Linear index;
 
+    /// Whether each entry is read from memory. Phases are derived from few.
+    bool is_listed() const { return !std::holds_alternative<Phases>(series); }
+
     /// Elements whose index is not below this are padding, and have no entry.
     int64_t limit() const {
         const auto* phases = std::get_if<Phases>(&series);

@@ -1,5 +1,6 @@
 #include "kernel-generator/pass_writer.h"
 
+#include "kernel-generator/block_order.h"
 #include "kernel-generator/code_length.h"
 #include "kernel-generator/dealing.h"
 #include "kernel-generator/discard.h"
@@ -79,10 +80,11 @@ public:
                const Target& target, Duties duties, Code& code, Unit& unit)
         : tuned_(tuned), tuning_(tuned.tuning), schedule_(schedule), layout_(layout),
           holds_input_(duties.frees_input), receiver_(duties.receiver), code_(code), unit_(unit),
+          order_(tuned.pass, schedule, target, code, unit),
           geometry_(geometry_for("thread", tuning_.threads)),
           access_(tuned.pass, tuning_, schedule, geometry_, code, unit),
           loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
-          prefetch_(tuned, schedule, target, duties.prefetches, code, unit),
+          prefetch_(tuned, schedule, order_, target, duties.prefetches, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
     void write_in_place(int64_t registers, int64_t point_bytes) {
@@ -140,8 +142,7 @@ private:
     }
 
     Geometry geometry_for(const std::string& thread, int64_t threads) const {
-        return {schedule_, Index::named("block", schedule_.blocks() - 1),
-                Index::named(thread, threads - 1)};
+        return {schedule_, order_.tile(), Index::named(thread, threads - 1)};
     }
 
     /// NVIDIA's compiler would keep the first sweep's indices for the last, and spill them, if it
@@ -317,11 +318,13 @@ private:
     }
 
     /// A filter that no other transform shares comes from memory, while the first sweeps compute.
+    /// So does one that is read in bands, but only a lone pass gains by asking for that.
     bool has_fresh_filter() const {
-        return tuning_.streaming && std::ranges::any_of(tuned_.pass.stages, [](const Stage& stage) {
-                   const auto* filter = std::get_if<Filter>(&stage);
-                   return filter != nullptr && !filter->port.read_soon;
-               });
+        const bool is_lone_in_bands = order_.has_bands() && !tuned_.pass.store.read_soon;
+        return std::ranges::any_of(tuned_.pass.stages, [&](const Stage& stage) {
+            const auto* filter = std::get_if<Filter>(&stage);
+            return filter && (is_lone_in_bands || (tuning_.streaming && !filter->port.read_soon));
+        });
     }
 
     void prefetch_filter() {
@@ -368,6 +371,7 @@ private:
     const Tiling* receiver_;
     Code& code_;
     Unit& unit_;
+    BlockOrder order_;
     Geometry geometry_;
     GlobalAccess access_;
     LoadWriter loads_;

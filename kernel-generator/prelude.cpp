@@ -331,6 +331,15 @@ DEVICE void pause_for(unsigned cycles) {
     Spelling{Helper::pause, {}, R"(
 DEVICE void pause_for(unsigned) {}
 )"},
+    Spelling{Helper::bands, {}, R"(
+// Blocks take `band` tiles of every period, and then the next `band`. The last may be narrower.
+DEVICE int in_bands(unsigned block, unsigned period, unsigned band) {
+    if (block >= gridDim.x) return block;
+    const unsigned periods = gridDim.x / period, first = block / band / periods * band;
+    const unsigned width = first + band > period ? period - first : band, rest = block - first * periods;
+    return rest / width * period + first + rest % width;
+}
+)"},
 };
 
 const Spelling& spelling_of(Helper helper, std::optional<Dialect> dialect) {

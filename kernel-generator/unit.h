@@ -35,6 +35,7 @@ enum class Helper {
     discard,
     early_start,
     pause,
+    bands,
 };
 
 /// What a kernel's passes share: the definitions above them and the tables beside them.

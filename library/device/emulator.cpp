@@ -22,7 +22,7 @@ constexpr std::string_view prelude = R"(#define __global__ __attribute__((visibi
 #define __launch_bounds__(...)
 #define __cluster_dims__(...)
 #pragma clang diagnostic error "-Wframe-larger-than="
-struct EmulatedPosition { struct { unsigned x; } thread, block; void *lds, **cluster_lds; };
+struct EmulatedPosition { struct { unsigned x; } thread, block, grid; void *lds, **cluster_lds; };
 extern "C" {
 __global__ const EmulatedPosition* (*emulated_position)();
 __global__ void (*emulated_barrier)();
@@ -34,6 +34,7 @@ __attribute__((visibility("hidden"))) void __ubsan_handle_alignment_assumption(v
 }
 #define threadIdx (emulated_position()->thread)
 #define blockIdx (emulated_position()->block)
+#define gridDim (emulated_position()->grid)
 inline void* emulated_lds() { return emulated_position()->lds; }
 inline void* emulated_lds_of(int member) { return emulated_position()->cluster_lds[member]; }
 inline void __syncthreads() { emulated_barrier(); }

@@ -148,6 +148,7 @@ void run_on_fibers(const FiberLaunch& launch, int64_t blocks, const KernelArgume
         static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16);
         std::vector<void*> starts(lds.size());
         std::ranges::transform(lds, starts.begin(), [](auto& bytes) { return bytes.data(); });
+        position.blocks = blocks;
         position.cluster_lds = starts.data();
         meets_on_arrival = launch.reversed;
         for (int64_t i = started++; i < clusters; i = started++) {

@@ -10,6 +10,7 @@ namespace solfft {
 struct ThreadPosition {
     unsigned thread = 0;
     unsigned block = 0;
+    unsigned blocks = 0; ///< of the launch
     void* lds = nullptr;
     void* const* cluster_lds = nullptr; ///< of each block in its cluster
 };

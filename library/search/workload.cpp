@@ -93,10 +93,9 @@ void add_window(Workload& workload, const Pass& pass) {
 }
 
 /// Whether each block reads a part of its own, as in a long Bluestein transform, so that L1 is no
-/// help. Phases are derived from few entries.
+/// help.
 bool is_long_table(const Multiply& multiply, const Schedule& schedule) {
-    return !std::holds_alternative<Phases>(multiply.series) &&
-           std::ranges::any_of(schedule.block_order, [&](int dim) {
+    return multiply.is_listed() && std::ranges::any_of(schedule.block_order, [&](int dim) {
                return multiply.index[dim] != 0 && schedule.tiles(dim) > 1;
            });
 }

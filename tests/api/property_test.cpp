@@ -37,7 +37,7 @@ Target tiny_with_clusters(int64_t max_lds) {
 }
 
 /// A random plan for `target`, cut down to so few units and so little L2 that even a small launch
-/// is staggered and prefetches its input.
+/// is staggered, prefetches its input, and takes what a batch shares in bands.
 Plan draw_memory_bound_plan(const Problem& problem, Target target) {
     RC_PRE(problem.filter != FilterForm::samples);
     RC_LOG() << spell(problem) << '\n';
@@ -123,6 +123,17 @@ TEST_F(Property, EveryStaggeredPlanMatchesFftw) {
     }));
 }
 
+TEST_F(Property, EveryPlanInBandsMatchesFftw) {
+    EXPECT_TRUE(rc::check([] {
+        Problem problem = draw_fused_problem(2048);
+        while (batch(problem) < 2 || problem.filter == FilterForm::samples)
+            problem = draw_fused_problem(2048);
+        const Plan plan = draw_memory_bound_plan(problem, cluster_device()->target());
+        RC_PRE(has_text(plan, "in_bands(block,"));
+        check_plan(problem, plan, cluster_device());
+    }));
+}
+
 /// A prefetch that strays changes no result here, but on a card its addresses may be unmapped.
 TEST_F(Property, EveryPrefetchStaysInItsArray) {
     const auto emulator = open_emulator({.target = with_clusters()});
@@ -132,7 +143,7 @@ TEST_F(Property, EveryPrefetchStaysInItsArray) {
         if (has_function(problem, Side::input) && !problem.in_place)
             problem.loaded_bytes = draw(0, 16);
         const Plan plan = draw_memory_bound_plan(problem, emulator->target());
-        RC_PRE(has_text(plan, "prefetch_tile(block"));
+        RC_PRE(has_text(plan, ", (const char*)in + "));
         Workbench bench(emulator);
         // The function reads the plan's own type, whatever size was declared.
         const Buffers buffers = bench.buffers(without_functions(problem));

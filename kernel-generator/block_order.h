@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernel-generator/code.h"
+#include "kernel-generator/schedule.h"
+#include "kernel-generator/unit.h"
+
+namespace solfft {
+
+/// Which tile each block takes: as a rule, the next in memory.
+///
+/// The transforms of a batch may share a long array, such as a filter, a window or a chirp. By the
+/// time that the next one wants a part of it, that part has left L2. So the blocks then take a band
+/// of tiles from every transform in turn, and only then the next band.
+class BlockOrder {
+public:
+    BlockOrder(const Pass& pass, const Schedule& schedule, const Target& target, Code& code,
+               Unit& unit);
+
+    bool has_bands() const { return band_ < period_; }
+
+    /// The tile of this block, or of the one so many later. If there is no such block, it is past
+    /// the last tile.
+    Index tile(int64_t ahead = 0) const;
+
+private:
+    Code& code_;
+    int64_t blocks_;
+    int64_t period_; ///< the tiles after which the shared array repeats
+    int64_t band_;   ///< in tiles
+};
+
+} // namespace solfft

@@ -1,0 +1,113 @@
+// A batch that shares a long array is taken in bands.
+
+#include "device/device.h"
+#include "examples.h"
+#include "search/planner.h"
+#include "support/expect_correct.h"
+
+#include <gmock/gmock.h>
+
+namespace solfft {
+namespace {
+
+using testing::ElementsAre;
+
+/// For each launch of the planner's plan.
+std::vector<bool> has_bands(const Problem& problem) {
+    std::vector<bool> banded;
+    for (const Launch& launch : plan_by_model(problem, target_for_arch("sm_90")).launches)
+        banded.push_back(occurrences(launch.kernel, "in_bands(block,") > 0);
+    return banded;
+}
+
+/// Each channel has a filter of its own, which the batch shares.
+Problem with_channels(int64_t length, int64_t channels, int64_t batch) {
+    Problem problem = shaped(Kind::complex_convolution, {length}, channels);
+    problem.loops[0].filter = length;
+    problem.loops.push_back({batch, channels * length, channels * length});
+    return problem;
+}
+
+/// Where a band is four tiles of 16 complex points.
+Target with_little_l2() {
+    Target target = test_device()->target();
+    target.l2_bytes = int64_t{16} * 3 * 256;
+    return target;
+}
+
+TEST(BlockOrder, HasBandsInEachPassThatReadsWhatTheBatchShares) {
+    const Problem grids = shaped(Kind::r2c, {256, 256, 128}, 4);
+    EXPECT_THAT(has_bands(grids), ElementsAre(false, false));
+    EXPECT_THAT(has_bands(with_functions(grids)), ElementsAre(true, true));
+    EXPECT_THAT(has_bands(shaped(Kind::real_convolution, {2048, 2048}, 4)),
+                ElementsAre(false, true, false));
+    EXPECT_THAT(has_bands(shaped(Kind::c2c, {1000003}, 4)), ElementsAre(true, true, true));
+    EXPECT_THAT(has_bands(with_channels(4096, 1024, 4)), ElementsAre(true));
+
+    Problem filter_bank = with_channels(4096, 1024, 4);
+    filter_bank.loops[0].filter = 0;
+    filter_bank.loops[1].in = 0;
+    filter_bank.loops[1].filter = 4096;
+    EXPECT_THAT(has_bands(filter_bank), ElementsAre(true));
+}
+
+TEST(BlockOrder, HasNoBandsForAnArrayThatIsShortOrReadOnce) {
+    EXPECT_THAT(has_bands(with_channels(4096, 8, 512)), ElementsAre(false));
+    EXPECT_THAT(has_bands(with_channels(4096, 4096, 1)), ElementsAre(false));
+    EXPECT_THAT(has_bands(with_functions(shaped(Kind::r2c, {4096}, 8192))), ElementsAre(false));
+    EXPECT_THAT(has_bands(with_functions(shaped(Kind::r2c, {256, 256, 128}))),
+                ElementsAre(false, false));
+}
+
+TEST(BlockOrder, HasNoBandsInASharedLaunch) {
+    const Recipe half = pass({{{32, 32}}}, 8, 256);
+    const Recipe recipe{Cut{.first = {0}, .lag_bytes = 12 << 20}, {half, half}};
+    const Plan plan = build_plan(with_functions(shaped(Kind::r2c, {2048, 1024}, 32)), recipe,
+                                 target_for_arch("sm_90"));
+    ASSERT_EQ(plan.launches.size(), 1);
+    EXPECT_EQ(occurrences(plan.launches[0].kernel, "in_bands"), 0);
+}
+
+TEST(BlockOrder, KeepsOneKernelForAllBatchesAndPrefetchesInItsOrder) {
+    const auto kernel = [](int64_t batch) {
+        const Recipe recipe = pass({{{16, 16, 16}}}, 1, 256, {.resident_blocks = 3});
+        return build_plan(with_channels(4096, 1024, batch), recipe, target_for_arch("sm_90"))
+            .launches[0]
+            .kernel;
+    };
+    EXPECT_EQ(kernel(5).source, kernel(12).source);
+    EXPECT_EQ(occurrences(kernel(5), "in_bands(block, 1024, 52)"), 1);
+    EXPECT_EQ(occurrences(kernel(5), "in_bands(block + "), 1);
+    EXPECT_EQ(occurrences(kernel(5), "prefetch(filter + "), 16);
+}
+
+TEST(BlockOrder, TakesABandOfEveryTransformAndThenTheNext) {
+    Problem problem = with_channels(16, 6, 3);
+    problem.store_function = R"(__device__ void store(void* out, element at, complex, void*) {
+        ((int*)out)[at.batch] = blockIdx.x;
+    })";
+    const std::shared_ptr<Device> device = test_device();
+    const Executable executable(build_plan(problem, pass({{{4, 4}}}, 1, 4), with_little_l2()),
+                                device);
+    Workbench bench(device);
+    const Buffers buffers = bench.buffers(without_functions(problem));
+    executable.run(buffers);
+    device->synchronize(nullptr);
+    std::vector<int> blocks(18);
+    device->download(blocks.data(), buffers.output, 18 * sizeof(int));
+    // The channels come first among the loops, so a row of `at.batch` is one of them.
+    EXPECT_THAT(blocks, ElementsAre(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11, 12, 14, 16, 13, 15, 17));
+}
+
+TEST(BlockOrder, MatchesFftwWhateverIsLeftForTheLastBand) {
+    for (const int64_t channels : {5, 6, 7, 8, 9}) {
+        const Problem problem = with_channels(16, channels, 3);
+        const Plan plan = build_plan(problem, pass({{{4, 4}}}, 1, 4), with_little_l2());
+        ASSERT_EQ(occurrences(plan.launches[0].kernel, "in_bands(block,"), 1);
+        EXPECT_TRUE(Reference(problem).check({plan, test_device(), WorkOwner::caller}).passed())
+            << channels << " channels";
+    }
+}
+
+} // namespace
+} // namespace solfft
