@@ -26,9 +26,13 @@ std::string_view scalar_type(Precision precision, Unit& unit) {
 void mark_streams(const Pass& pass, const Tuning& tuning, const Schedule& schedule, Code& code,
                   Unit& unit) {
     for (const auto& [port, name] : {std::pair{&pass.load, "in"}, {&pass.store, "out"}}) {
-        // NVIDIA's compiler never joins two accesses through a marked pointer.
-        const auto lengths = port == &pass.load ? pass.lengths : stored_lengths(pass);
-        const bool gains = port->function ? !calls_for_pairs(*port) : !holds_pairs(*port, lengths);
+        // NVIDIA's compiler never joins two accesses through a marked pointer. For a function
+        // there is no other way to stream, and an array between passes is worth that price.
+        const bool is_load = port == &pass.load;
+        const bool has_neighbour = is_load ? pass.store.read_soon : pass.load.also_stored;
+        const bool gains = port->function
+                               ? has_neighbour || !calls_for_pairs(*port)
+                               : !holds_pairs(*port, is_load ? pass.lengths : stored_lengths(pass));
         if (!gains || !streams(pass, *port, tuning, schedule)) continue;
         unit.need(Helper::streaming_pointers);
         code.line("{0} = streamed({0});", name);

@@ -61,7 +61,7 @@ TEST(LoadFunction, EveryThreadStillPrefetchesItsPartOfAFreshFilter) {
               0);
 }
 
-TEST(LoadFunction, LeavesStreamingToTheTuningAndNeverMarksAnInputOfPairs) {
+TEST(LoadFunction, LeavesStreamingToTheTuningAndMarksNoPairsInALonePass) {
     Problem problem = shaped(Kind::r2c, {9000}, 2000);
     problem.load_function = with_functions(problem).load_function;
     for (const bool streaming : {false, true}) {
@@ -72,6 +72,22 @@ TEST(LoadFunction, LeavesStreamingToTheTuningAndNeverMarksAnInputOfPairs) {
                                                         .resident_blocks = 1});
         EXPECT_EQ(occurrences(kernel, "in = streamed(in)"), 0);
         EXPECT_EQ(occurrences(kernel, "store_once(out + ") > 0, streaming);
+    }
+}
+
+TEST(LoadFunction, MarksPairsTooWhereL2IsWantedForAnArrayBetweenPasses) {
+    const Recipe half = pass({{{16, 16}}}, 8, 128, {.streaming = true});
+    for (const int64_t lag_bytes : {0, 12 << 20}) {
+        const auto launches = [&](Kind kind, const Recipe& recipe) {
+            const Problem problem = with_functions(shaped(kind, {512, 256}, 100));
+            return build_plan(problem, recipe, target_for_arch("sm_90")).launches;
+        };
+        const Cut cut{.first = {0}, .lag_bytes = lag_bytes};
+        const Kernel first = launches(Kind::r2c, {cut, {half, half}}).front().kernel;
+        EXPECT_EQ(occurrences(first, "in = streamed(in)"), 1);
+        const Kernel last =
+            launches(Kind::real_convolution, {cut, {half, half, half}}).back().kernel;
+        EXPECT_EQ(occurrences(last, "out = streamed(out)"), 1);
     }
 }
 
