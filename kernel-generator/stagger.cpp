@@ -53,10 +53,11 @@ int64_t scattering_step(int64_t count) {
 
 std::string stagger_first_blocks(const LaunchWork& work, const Target& target, Code& entry,
                                  Unit& unit) {
+    constexpr int most_staggered = 8; // on a unit; more fall out of step by themselves
     const TunedPass& tightest = tightest_pass(work.passes);
     const int64_t first = blocks_in_first_turn(tightest, target);
     if (target.dialect == Dialect::amd || first == 0 || work.blocks <= first ||
-        !waits_for_memory(work.passes, target))
+        tightest.tuning.resident_blocks > most_staggered || !waits_for_memory(work.passes, target))
         return "blockIdx.x";
     unit.need(Helper::pause);
     entry.line("int block = blockIdx.x;");

@@ -103,6 +103,15 @@ TEST(Stagger, LeavesOutBlocksOfClustersThatMayNotFitAtFirst) {
                 HasSubstr("if (block < 231) {\n        pause_for("));
 }
 
+TEST(Stagger, IsLeftOutWhereManyBlocksShareAUnit) {
+    const auto cycles = [](int resident) {
+        return pause_cycles(shaped(Kind::c2c, {64}, 1 << 19),
+                            pass({{{8, 8}}}, 16, 128, {.resident_blocks = resident}));
+    };
+    EXPECT_GT(cycles(8), 0);
+    EXPECT_EQ(cycles(9), 0);
+}
+
 TEST(Stagger, IsLeftOutForAmd) {
     EXPECT_THAT(first_source(shaped(Kind::c2c, {4096}, 8192),
                              pass({{{16, 16, 16}}}, 1, 256, {.resident_blocks = 1}), "gfx90a"),
