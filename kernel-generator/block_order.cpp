@@ -35,7 +35,7 @@ int64_t period_of(const Linear& place, const Schedule& schedule) {
 /// transform after another.
 int64_t longest_period(const Pass& pass, const Schedule& schedule) {
     int64_t longest = 1;
-    if (pass.outermost || is_in_cluster(pass)) return longest;
+    if (pass.has_groups() || is_in_cluster(pass)) return longest;
     for (const Linear* place : places_read(pass))
         if (const int64_t period = period_of(*place, schedule); period < schedule.blocks())
             longest = std::max(longest, period);

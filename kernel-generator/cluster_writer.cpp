@@ -50,7 +50,7 @@ void ClusterWriter::send(const Sweep& sweep, const Round& round) {
         Index member;
         int64_t weight = 1;
         for (const int dim : schedule.block_order) {
-            if (dim == pass_.outermost) continue;
+            if (pass_.is_group_loop(dim)) continue;
             Index coordinate = next_coordinate(dim, element, sweep.after);
             if (schedule.tiles(dim) > 1) {
                 const auto [number, place] = tile_of(coordinate, dim, schedule);

@@ -20,7 +20,7 @@ const TunedPass& tightest_pass(std::span<const TunedPass> passes);
 /// `tuning` as it takes effect: defaults are filled in, and flags that cannot bind are cleared.
 Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target);
 
-/// How passes share a launch. Both count groups: steps of their outermost dimension.
+/// How passes share a launch. Both count groups.
 struct Pipeline {
     int64_t lag = 0; ///< by which each trails the one before, so that it reads from the cache
     /// If positive, the array between them holds only this many groups and is used round and
@@ -28,7 +28,7 @@ struct Pipeline {
     int64_t ring = 0;
 };
 
-/// The kernel for one pass, or for several with the same outermost dimension and number of threads.
+/// The kernel for one pass, or for several with the same groups and number of threads.
 /// Those have one array between them, in memory or in a cluster. Throws Status::unsupported if it
 /// is over the target's limits.
 Kernel generate(std::span<const TunedPass> passes, Pipeline pipeline, const Target& target);

@@ -9,7 +9,7 @@ namespace {
 /// row twice itself, so streaming those pays only where it keeps the array between passes in L2.
 bool streams(const Pass& pass, const Port& port, const Tuning& tuning, const Schedule& schedule) {
     const bool is_reused =
-        pass.outermost ? takes_half_sectors(port, schedule) : is_interleaved(port);
+        pass.has_groups() ? takes_half_sectors(port, schedule) : is_interleaved(port);
     return tuning.streaming && !port.read_soon && !is_reused;
 }
 

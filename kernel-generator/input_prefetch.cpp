@@ -28,7 +28,7 @@ std::optional<int64_t> run_bytes(const Pass& pass, const Schedule& schedule) {
         if (!for_cluster && moves_tiles(window, schedule)) return std::nullopt;
     std::vector<int64_t> tile = pass.lengths;
     for (int dim = 0; dim < std::ssize(tile); ++dim)
-        if (for_cluster ? dim == pass.outermost : !schedule.transformed[dim])
+        if (for_cluster ? pass.is_group_loop(dim) : !schedule.transformed[dim])
             tile[dim] = schedule.widths[dim];
     const int64_t bytes = span_bytes(port, tile);
     return bytes <= moved_bytes(port, tile) * 9 / 8 ? std::optional(bytes) : std::nullopt;
@@ -43,7 +43,7 @@ int64_t in_users_bytes(int64_t bytes, const Port& port) {
 /// Of one request, for a tile or for all those of a cluster. 0 if there is none to make.
 int64_t requested_bytes(const Pass& pass, const Schedule& schedule) {
     // Passes that share a launch are bound by L2, so more requests only slow them.
-    if (pass.load.in_cluster || pass.outermost.has_value() != pass.store.in_cluster) return 0;
+    if (pass.load.in_cluster || pass.has_groups() != pass.store.in_cluster) return 0;
     const int64_t bytes = in_users_bytes(run_bytes(pass, schedule).value_or(0), pass.load);
     return bytes < line_bytes ? 0 : bytes;
 }

@@ -138,7 +138,6 @@ Kernel cluster_launch(std::span<const TunedPass> passes, const Target& target) {
 
 Kernel shared_launch(std::span<const TunedPass> passes, Pipeline pipeline, const Target& target) {
     const Pass& leader = passes.front().pass;
-    const int loop = leader.outermost.value();
     const int64_t groups = groups_of(leader);
     const int64_t lag = std::min(pipeline.lag, groups);
     const int64_t last = std::ssize(passes) - 1;
@@ -166,7 +165,7 @@ Kernel shared_launch(std::span<const TunedPass> passes, Pipeline pipeline, const
     draw_ticket(starts, groups, lag, kernel.lds_bytes - 16, entry);
     if (pipeline.ring > 0)
         entry.line("b.between = (real*)b.between - group / {0} * {0} * {1}LL;", pipeline.ring,
-                   leader.store.strides[loop]);
+                   group_pitch(leader));
     const auto members = [&](int64_t i) { return starts[i + 1] - starts[i]; };
     const auto counter = [&](int64_t i) { return fmt::format("done + {} + group", i * groups); };
     for (int64_t i = 0; i <= last; ++i)

@@ -26,6 +26,28 @@ std::vector<Linear*> linears_of(Pass& pass) {
 
 } // namespace
 
+int64_t groups_of(const Pass& pass) {
+    int64_t groups = 1;
+    for (const int loop : pass.group_loops)
+        groups *= pass.lengths[loop];
+    return groups;
+}
+
+std::vector<int64_t> of_one_group(const Pass& pass, std::vector<int64_t> lengths) {
+    for (const int loop : pass.group_loops)
+        lengths[loop] = 1;
+    return lengths;
+}
+
+int64_t group_pitch(const Pass& pass) {
+    const int64_t pitch = pass.store.strides[pass.group_loops.at(0)];
+    for (int64_t stride = pitch; const int loop : pass.group_loops) {
+        if (pass.store.strides[loop] != stride) return 0;
+        stride *= pass.lengths[loop];
+    }
+    return pitch;
+}
+
 void update_lengths(std::vector<int64_t>& lengths, const Stage& stage) {
     if (const auto* resize = std::get_if<Resize>(&stage)) lengths[resize->dim] = resize->length;
     if (const auto* mirror = std::get_if<Mirror>(&stage); mirror && !mirror->is_of_cosines())
@@ -78,7 +100,8 @@ Pass with_loops_joined(Pass pass) {
     std::vector<bool> is_loop(pass.lengths.size(), true);
     for (Stage& stage : pass.stages)
         if (const int* dim = dim_of(stage)) is_loop[*dim] = false;
-    if (pass.outermost) is_loop[*pass.outermost] = false;
+    for (const int loop : pass.group_loops)
+        is_loop[loop] = false;
     join_loops(pass.lengths, is_loop, linears_of(pass));
     return pass;
 }

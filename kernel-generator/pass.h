@@ -2,6 +2,7 @@
 
 #include "kernel-generator/port.h"
 #include "kernel-generator/tables.h"
+#include "support/arithmetic.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -99,11 +100,13 @@ struct Pass {
     std::vector<int64_t> lengths; ///< of each dimension as loaded
     Port load, store;
     std::vector<Stage> stages;
-    /// A dimension that is never tiled and that blocks step through last. Passes that have it in
-    /// common can share a launch.
-    std::optional<int> outermost;
+    /// Dimensions that are never tiled and that blocks step through last, the fastest first. Each
+    /// step is a group. Passes that have their groups in common can share a launch.
+    std::vector<int> group_loops;
 
     Precision arithmetic() const { return arithmetic_of(load.precision); }
+    bool has_groups() const { return !group_loops.empty(); }
+    bool is_group_loop(int dim) const { return contains(group_loops, dim); }
 };
 
 template <class Kind>
@@ -112,10 +115,14 @@ int64_t count_stages(const Pass& pass) {
         pass.stages, [](const Stage& stage) { return std::holds_alternative<Kind>(stage); });
 }
 
-/// The steps of its outermost dimension; 1 if it has none.
-inline int64_t groups_of(const Pass& pass) {
-    return pass.outermost ? pass.lengths[*pass.outermost] : 1;
-}
+/// 1 if it has no loops for them.
+int64_t groups_of(const Pass& pass);
+
+/// `lengths` for one group.
+std::vector<int64_t> of_one_group(const Pass& pass, std::vector<int64_t> lengths);
+
+/// The scalars from one group to the next in the array that it stores, or 0 if that varies.
+int64_t group_pitch(const Pass& pass);
 
 inline bool is_in_cluster(const Pass& pass) {
     return pass.load.in_cluster || pass.store.in_cluster;

@@ -18,7 +18,7 @@ namespace {
 void widen_tile(const Pass& pass, int64_t width, Schedule& schedule) {
     const auto spend = [&](const std::vector<int>& dims, int64_t allowance) {
         for (const int dim : dims) {
-            if (schedule.transformed[dim] || dim == pass.outermost) continue;
+            if (schedule.transformed[dim] || pass.is_group_loop(dim)) continue;
             const int64_t had = schedule.widths[dim];
             schedule.widths[dim] = std::min(schedule.ranges[dim], had * allowance);
             const int64_t spent = ceil_div(schedule.widths[dim], had);
@@ -293,8 +293,8 @@ Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
     mark_reals(pass.store, &Sweep::gives_reals, std::views::reverse(schedule.sweeps));
 
     schedule.block_order = dims_by_stride(pass, pass.load);
-    std::ranges::stable_partition(schedule.block_order,
-                                  [&](int dim) { return dim != pass.outermost; });
+    std::erase_if(schedule.block_order, [&](int dim) { return pass.is_group_loop(dim); });
+    std::ranges::copy(pass.group_loops, std::back_inserter(schedule.block_order));
     for (Sweep& sweep : schedule.sweeps)
         sweep.lanes = deal_sweep(pass, schedule, sweep);
     add_zigzags(pass, schedule);

@@ -83,8 +83,8 @@ void walk_in_order(const Port& port, const TileState& state, Sweep& sweep, Sched
 bool gains_from_walk(const Pass& pass, const Schedule& schedule) {
     const Sweep& first = schedule.sweeps.front();
     if (first.order) return false;
-    return first.held.empty() ||
-           (!pass.store.in_cluster && (pass.outermost || takes_half_sectors(pass.load, schedule)));
+    return first.held.empty() || (!pass.store.in_cluster &&
+                                  (pass.has_groups() || takes_half_sectors(pass.load, schedule)));
 }
 
 } // namespace

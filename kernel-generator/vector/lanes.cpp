@@ -77,7 +77,7 @@ Lanes choose_lanes(const Pass& pass, int count) {
     };
     Lanes best = lanes_along(pass, 0, 1);
     for (int dim = 0; dim < std::ssize(pass.lengths); ++dim)
-        if (!taken[dim] && dim != pass.outermost && pass.lengths[dim] > 1)
+        if (!taken[dim] && !pass.is_group_loop(dim) && pass.lengths[dim] > 1)
             if (const Lanes lanes = lanes_along(pass, dim, count); cost(lanes) < cost(best))
                 best = lanes;
     return best;

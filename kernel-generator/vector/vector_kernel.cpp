@@ -66,22 +66,25 @@ Kernel assemble(Kernel kernel, std::span<const VectorSchedule> plans, std::strin
     return kernel;
 }
 
-/// One step of the outermost dimension in a user's array, unless that is mostly gaps.
+/// One group in a user's array, unless that is mostly gaps.
 std::vector<Prefetch> group_box(const Pass& pass, bool stores, const Index& group) {
     const Port& port = stores ? pass.store : pass.load;
-    std::vector<int64_t> lengths = stores ? stored_lengths(pass) : pass.lengths;
-    const int64_t stride = port.strides[pass.outermost.value()];
-    lengths[pass.outermost.value()] = 1;
+    const auto lengths = of_one_group(pass, stores ? stored_lengths(pass) : pass.lengths);
     const int64_t scalars = span_bytes(port, lengths) / scalar_bytes(port.precision);
     if (scalars > 4 * product(lengths) || port.function) return {};
     const bool planar = port.imaginary == Imaginary::plane;
     const Port flat{port.precision, {1}, planar ? Imaginary::plane : Imaginary::absent};
     // Another pass does the asking, and it may not know this one's 16-bit type.
     const char* const scalar = scalar_bytes(port.precision) > 2 ? "real" : "short";
+    Index start;
+    for (int64_t faster = 1; const int loop : pass.group_loops) {
+        start = start + group / faster % pass.lengths[loop] * port.strides[loop];
+        faster *= pass.lengths[loop];
+    }
     return {{fmt::format("({}*)b.{}", scalar, stores ? "out" : "in"),
              flat,
-             group * stride,
-             {std::min(scalars, stride)}}};
+             start,
+             {std::min(scalars, port.strides[pass.group_loops.front()])}}};
 }
 
 Kernel one_pass(const VectorSchedule& plan, const Target& target) {
@@ -152,8 +155,7 @@ Tuning vector_tuning(Tuning tuning, Precision arithmetic, const Target& target) 
 }
 
 int64_t group_bytes(const Pass& pass) {
-    std::vector<int64_t> lengths = stored_lengths(pass);
-    lengths[pass.outermost.value()] = 1;
+    const std::vector<int64_t> lengths = of_one_group(pass, stored_lengths(pass));
     return round_up(span_bytes(pass.store, lengths), cpu_line_bytes);
 }
 
@@ -162,8 +164,10 @@ Kernel generate_vector(std::span<const TunedPass> passes, const Target& target) 
     for (const TunedPass& given : passes) {
         TunedPass tuned{given.pass, effective_tuning(given.pass, given.tuning, target)};
         // Scratch holds one group, so the array between passes does not step from one to the next.
-        if (&given != &passes.front()) tuned.pass.load.strides[tuned.pass.outermost.value()] = 0;
-        if (&given != &passes.back()) tuned.pass.store.strides[tuned.pass.outermost.value()] = 0;
+        for (const int loop : given.pass.group_loops) {
+            if (&given != &passes.front()) tuned.pass.load.strides[loop] = 0;
+            if (&given != &passes.back()) tuned.pass.store.strides[loop] = 0;
+        }
         plans.emplace_back(tuned);
     }
     return plans.size() == 1 ? one_pass(plans[0], target) : passes_by_group(plans, target);

@@ -26,9 +26,10 @@ void share_launch(std::span<Link> links, int64_t lag_bytes) {
 /// keeps to its own elements, unless a window moves it.
 bool keeps_groups_apart(const Task& task, std::span<const Link> links) {
     const auto moves_groups = [](const Pass& pass, const Port& port) {
-        return pass.outermost && std::ranges::any_of(port.windows, [&](const Window& window) {
-                   return window.index[*pass.outermost] != 0;
-               });
+        for (const Window& window : port.windows)
+            for (const int loop : pass.group_loops)
+                if (window.index[loop] != 0) return true;
+        return false;
     };
     const Pass& first = links.front().tuned.pass;
     const Pass& last = links.back().tuned.pass;
@@ -71,7 +72,7 @@ void unfold(const Task& task, const Recipe& recipe, std::vector<Link>& links) {
     if (cut == nullptr) return;
     if (cut->in_cluster)
         share_cluster(task, std::span(links).subspan(first), tasks.size());
-    else if (tasks[0].outermost && links.size() == first + tasks.size())
+    else if (!tasks[0].group_loops.empty() && links.size() == first + tasks.size())
         share_launch(std::span(links).subspan(first), cut->lag_bytes);
 }
 
@@ -96,10 +97,9 @@ std::optional<Route> find_route(const Problem& problem, const std::vector<Link>&
     for (const auto& [tuned, stored, pipeline, safe_in_place] : links) {
         const Port& store = tuned.pass.store;
         const bool stores_ring = pipeline.ring > 0;
-        const int64_t bytes = stores_ring
-                                  ? pipeline.ring * store.strides[tuned.pass.outermost.value()] *
-                                        scalar_bytes(store.precision)
-                                  : stored.bytes;
+        const int64_t bytes =
+            stores_ring ? pipeline.ring * group_pitch(tuned.pass) * scalar_bytes(store.precision)
+                        : stored.bytes;
         const bool is_spare =
             stored.home == Array::Home::temporary && bytes <= spare_bytes && !stores_ring;
         needs.push_back({.safe_in_place = loads_ring == stores_ring && safe_in_place,
@@ -120,14 +120,18 @@ struct View {
 };
 
 /// Whether each group keeps to the same part of a buffer in both.
-bool agree(View a, View b, int loop) {
+bool agree(const View& a, const View& b, const Pass& pass) {
     if (a.port.strides == b.port.strides && a.port.precision == b.port.precision &&
         a.port.imaginary == b.port.imaginary && a.port.imaginary_offset == b.port.imaginary_offset)
         return true;
-    const int64_t stride = a.port.strides[loop] * scalar_bytes(a.port.precision);
-    a.lengths[loop] = b.lengths[loop] = 1;
-    return stride == b.port.strides[loop] * scalar_bytes(b.port.precision) &&
-           std::max(span_bytes(a.port, a.lengths), span_bytes(b.port, b.lengths)) <= stride;
+    std::vector<Extent> loops;
+    for (const int loop : pass.group_loops) {
+        const int64_t stride = a.port.strides[loop] * scalar_bytes(a.port.precision);
+        if (stride != b.port.strides[loop] * scalar_bytes(b.port.precision)) return false;
+        loops.push_back({pass.lengths[loop], stride});
+    }
+    return nests(loops, std::max(span_bytes(a.port, of_one_group(pass, a.lengths)),
+                                 span_bytes(b.port, of_one_group(pass, b.lengths))));
 }
 
 /// In one launch, a later pass of a group runs while an earlier one is at work on later groups. So
@@ -140,8 +144,7 @@ bool can_share_launch(std::span<const Link> links, std::span<const Buffer> buffe
         for (size_t earlier = 0; earlier < later; ++earlier)
             if (const Pass& other = links[earlier].tuned.pass;
                 buffers[earlier] == buffers[later + 1] &&
-                !agree({other.load, other.lengths}, {pass.store, stored_lengths(pass)},
-                       pass.outermost.value()))
+                !agree({other.load, other.lengths}, {pass.store, stored_lengths(pass)}, pass))
                 return false;
     }
     return true;
@@ -164,14 +167,13 @@ bool separate_unsafe_launch(std::span<Link> links, const Route& route) {
 } // namespace
 
 Pipeline pipeline_of(const Pass& first, const Array& between, int64_t passes, int64_t lag_bytes) {
-    const int loop = first.outermost.value();
     const int64_t groups = groups_of(first);
     const int64_t scalar = scalar_bytes(first.arithmetic());
     const int64_t group_bytes = product(stored_lengths(first)) / groups * 2 * scalar;
     const int64_t lag = std::max<int64_t>(1, (lag_bytes + group_bytes / 2) / group_bytes);
     const int64_t ring = passes * lag + 1;
     const bool groups_are_apart = between.home == Array::Home::temporary &&
-                                  first.store.strides[loop] * scalar * groups == between.bytes;
+                                  group_pitch(first) * scalar * groups == between.bytes;
     return {lag, groups_are_apart && ring < groups ? ring : 0};
 }
 

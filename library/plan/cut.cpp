@@ -1,5 +1,6 @@
 #include "plan/cut.h"
 
+#include "plan/groups.h"
 #include "plan/real_to_real.h"
 #include "plan/windows.h"
 #include "support/arithmetic.h"
@@ -28,14 +29,18 @@ End laid_out_like(End end) {
     return end;
 }
 
-/// A dense array: the dimensions in `order` first, then the rest as `model` has them.
-End dense_array(const std::vector<int64_t>& lengths, std::vector<int> order, const Port& model,
-                bool real) {
+/// A dense array: the dimensions in `order` first, then the rest as `model` has them, but with the
+/// task's groups in their own order, as a ring needs.
+End dense_array(const Task& task, const std::vector<int64_t>& lengths, std::vector<int> order,
+                const Port& model) {
+    const bool real = task.kind == Kind::r2r;
     const auto listed = std::ssize(order);
     for (int dim = 0; dim < std::ssize(lengths); ++dim)
         if (!contains(order, dim)) order.push_back(dim);
     std::ranges::stable_sort(order.begin() + listed, order.end(), {},
-                             [&](int dim) { return model.strides[dim]; });
+                             [&](int dim) { return stride_rank(model, dim); });
+    for (auto loop = task.group_loops.begin(); int& dim : order)
+        if (contains(task.group_loops, dim)) dim = *loop++;
 
     End end{.port = {.precision = arithmetic_of(model.precision),
                      .strides = Linear(lengths.size()),
@@ -87,24 +92,11 @@ int split_axis(Task& task, int axis, int64_t p) {
         split(linears_of(*task.filter), chirp != nullptr);
         if (chirp != nullptr) std::get<ChirpSpectrum>(chirp->series).splits.push_back(p);
     }
+    for (int& loop : task.group_loops)
+        loop += loop >= added ? 1 : 0;
     task.lengths[axis] = p;
     task.lengths.insert(task.lengths.begin() + added, q);
     return added;
-}
-
-/// Makes the task's loops into one where it can, and returns the slowest of them.
-std::optional<int> slowest_loop(Task& task) {
-    std::vector<bool> is_loop(task.lengths.size(), true);
-    for (const int axis : task.axes)
-        is_loop[axis] = false;
-    join_loops(task.lengths, is_loop, linears_of(task));
-
-    std::optional<int> slowest;
-    const Linear& strides = task.out.port.strides;
-    for (int dim = 0; dim < std::ssize(task.lengths); ++dim)
-        if (is_loop[dim] && task.lengths[dim] > 1 && (!slowest || strides[dim] > strides[*slowest]))
-            slowest = dim;
-    return slowest;
 }
 
 void check_cut(const Task& task, const Cut& cut) {
@@ -238,9 +230,8 @@ std::vector<Task> parts_of(Task task, const Cut& cut) {
     check_cut(task, cut);
     const int axis = cut.split_axis;
     const int64_t n = axis >= 0 ? task.lengths[axis] : 0;
-    const std::optional<int> loop = cut.shares_launch() ? slowest_loop(task) : std::nullopt;
+    task.group_loops = cut.shares_launch() ? choose_group_loops(task) : std::vector<int>();
     const int added = axis >= 0 ? split_axis(task, axis, cut.split_length) : INT32_MAX;
-    task.outermost = loop ? std::optional(*loop + (*loop >= added ? 1 : 0)) : std::nullopt;
 
     const Shares shares = share_axes(task, cut, added);
     std::vector<Task> parts =
@@ -277,11 +268,11 @@ void fold(const Task& task, End& end, int64_t period) {
 End array_between(const Task& task, const Cut& cut, const std::vector<int64_t>& lengths) {
     const bool real = task.kind == Kind::r2r;
     if (cut.in_cluster) {
-        End end = dense_array(lengths, cut.order, task.in.port, real);
+        End end = dense_array(task, lengths, cut.order, task.in.port);
         end.port.in_cluster = true;
         return end;
     }
-    if (!cut.order.empty()) return dense_array(lengths, cut.order, task.in.port, real);
+    if (!cut.order.empty()) return dense_array(task, lengths, cut.order, task.in.port);
 
     // A split axis comes out transposed, so one of its parts moves elements and cannot work in
     // place. That is the first part, but the second in c2r, which runs everything in reverse.
@@ -294,7 +285,7 @@ End array_between(const Task& task, const Cut& cut, const std::vector<int64_t>& 
         return laid_out_like(task.in);
     // The split of a halved axis leaves an odd length, which as the fastest would misalign it all.
     const bool splits_halved = task.is_halved() && cut.split_axis == task.axes[0];
-    return dense_array(lengths, {}, reversed != splits_halved ? task.in.port : task.out.port, real);
+    return dense_array(task, lengths, {}, reversed != splits_halved ? task.in.port : task.out.port);
 }
 
 std::vector<Task> cut_task(Task task, const Cut& cut) {

@@ -144,7 +144,8 @@ Pass single_pass(const Task& task, const std::vector<AxisTuning>& axes) {
                     "a kernel takes a DCT or DST of type I only on its first axis; with a load "
                     "function, it takes type III on another only if the first has that too");
     }
-    Pass pass{task.complex_lengths(), task.in.port, task.out.port, task.in.stages, task.outermost};
+    Pass pass{task.complex_lengths(), task.in.port, task.out.port, task.in.stages,
+              task.group_loops};
     append_axes(pass, task, axes, task.sign);
     if (task.filter) {
         pass.stages.push_back(*task.filter);

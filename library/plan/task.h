@@ -33,7 +33,7 @@ struct Task {
     End in, out;
     bool may_overwrite_input = false;
     std::optional<Stage> filter;      ///< the middle of a convolution: the user's, or Bluestein's
-    std::optional<int> outermost;     ///< Pass::outermost
+    std::vector<int> group_loops;     ///< Pass::group_loops
     std::vector<Symmetry> symmetries; ///< of each axis, in r2r
     bool orthogonal = false;
     /// Axes of a DCT or DST that transform complex values, as a DFT between two `Flanks`.

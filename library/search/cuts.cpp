@@ -139,12 +139,12 @@ int largest_usual_radix(const Task& task) {
 }
 
 std::optional<size_t> position_of_rows(const Task& task) {
-    const Linear& strides = task.in.port.strides;
+    const Port& port = task.in.port;
     int64_t least = INT64_MAX;
-    for (size_t dim = 0; dim < strides.size(); ++dim)
-        if (task.lengths[dim] > 1) least = std::min(least, strides[dim]);
+    for (int dim = 0; dim < std::ssize(task.lengths); ++dim)
+        if (task.lengths[dim] > 1) least = std::min(least, stride_rank(port, dim));
     for (size_t position = 0; position < task.axes.size(); ++position)
-        if (strides[task.axes[position]] <= least) return position;
+        if (stride_rank(port, task.axes[position]) <= least) return position;
     return std::nullopt;
 }
 

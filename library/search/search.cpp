@@ -64,8 +64,9 @@ Pipeline pipeline_for(const std::vector<Task>& parts, const Cut& cut, const Tuni
 /// so each sector is then fetched several times.
 bool has_interleaved_groups(const Task& first) {
     const Port& port = first.in.port;
-    const int64_t step = port.strides[first.outermost.value()] * scalar_bytes(port.precision);
-    return step > 0 && step < sector_bytes;
+    return std::ranges::any_of(first.group_loops, [&](int loop) {
+        return stride_rank(port, loop) * scalar_bytes(port.precision) < sector_bytes;
+    });
 }
 
 /// A cut whose parts share a launch or a cluster, with these tunings.
@@ -122,7 +123,7 @@ bool Search::gains_from_one_launch(const Task& task) const {
 std::vector<RatedRecipe> Search::in_one_launch(const Task& task, const Cut& cut, Effort effort,
                                                size_t count) const {
     const std::vector<Task> parts = apply_rule(task, cut);
-    if (!parts[0].outermost && !cut.in_cluster) return {};
+    if (parts[0].group_loops.empty() && !cut.in_cluster) return {};
     // Partners have as many threads, and as many blocks in a cluster.
     std::map<std::pair<int, int64_t>, std::vector<std::vector<RatedTuning>>> by_threads;
     Pipeline pipeline;

@@ -145,7 +145,7 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
     const std::vector<bool> transformed = transformed_dims(pass);
     int64_t loops = 1;
     for (int dim = 0; dim < std::ssize(pass.lengths); ++dim)
-        if (!transformed[dim] && dim != pass.outermost) loops *= pass.lengths[dim];
+        if (!transformed[dim] && !pass.is_group_loop(dim)) loops *= pass.lengths[dim];
     const int64_t point_bytes = 2 * scalar_bytes(pass.arithmetic());
     int64_t bytes = point_bytes;
     for (const AxisTuning& axis : tuning.axes)
@@ -189,7 +189,8 @@ std::vector<int> tile_choices(const Pass& pass, const Tuning& tuning, const Targ
 
 /// Numbers of threads that give the sweep with the largest butterflies a whole number of rounds.
 std::set<int> thread_choices(const Workload& workload, const Task& task, const Target& target) {
-    if (task.outermost || workload.cluster > 1) return {128, 192, 256, 320, 384, 448, 512, 640};
+    if (!task.group_loops.empty() || workload.cluster > 1)
+        return {128, 192, 256, 320, 384, 448, 512, 640};
     std::set<int> choices;
     int64_t items = INT64_MAX;
     for (const SweepLoad& sweep : workload.sweeps)

@@ -116,7 +116,7 @@ private:
                 if (count == 0 || (lanes > 0 && count != lanes)) continue;
                 tuned.tuning.threads = count;
                 tuned.tuning.tile = tile_width(task, axes);
-                const double footprint = task.outermost ? 0 : footprint_;
+                const double footprint = task.group_loops.empty() ? footprint_ : 0;
                 options.push_back(
                     {{tuned.tuning}, vector_launch_us({&tuned, 1}, footprint, target_)});
             }
@@ -174,7 +174,7 @@ private:
 
     void offer_in_one_launch(const Task& task, const Cut& cut, Options& options) {
         const std::vector<Task> parts = parts_of(task, cut);
-        if (parts.empty() || !parts[0].outermost) return;
+        if (parts.empty() || parts[0].group_loops.empty()) return;
         for (const int lanes : {most_lanes_, most_lanes_ / 2}) {
             RatedRecipe option{{cut}, 0};
             std::vector<TunedPass> passes;

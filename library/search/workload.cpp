@@ -125,7 +125,7 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
     workload.conflicts = usual_conflicts;
     if (pass.load.function) add_window(workload, pass);
     const int64_t group_blocks = workload.blocks / groups_of(pass);
-    if (pass.outermost)
+    if (pass.has_groups())
         workload.group_bytes = workload.store.bytes * static_cast<double>(group_blocks);
     if (is_in_cluster(pass)) workload.cluster = group_blocks;
     if (pass.store.in_cluster) std::swap(workload.store, workload.sent);

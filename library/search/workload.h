@@ -33,7 +33,7 @@ struct Workload {
     int64_t lds_bytes = 0;
     int64_t padded_lds_bytes = 0;
     double conflicts = 1;   ///< LdsLayout::conflicts
-    double group_bytes = 0; ///< stored for each step of the outermost dimension, if there is one
+    double group_bytes = 0; ///< stored for each group, if it has groups
     int64_t point_bytes = 0;
     bool pairs_butterflies = false; ///< for a joined mirror, where that has a price
     int registers = 0;              ///< that a thread needs so as not to spill

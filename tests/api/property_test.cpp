@@ -5,6 +5,7 @@
 #include "random_problems.h"
 
 #include "device/emulator.h"
+#include "plan/chain.h"
 #include "search/planner.h"
 
 #include <rapidcheck.h>
@@ -58,6 +59,28 @@ bool has_text(const Plan& plan, std::string_view text) {
     });
 }
 
+bool has_cluster(const Recipe& recipe) {
+    return describe(recipe).find("cluster") != std::string::npos;
+}
+
+/// The passes of each cut share a launch, unless they share a cluster.
+void share_launches(Recipe& recipe, int64_t lag_bytes) {
+    if (auto* cut = std::get_if<Cut>(&recipe.rule)) cut->lag_bytes = lag_bytes;
+    if (auto* tuning = std::get_if<Tuning>(&recipe.rule)) tuning->threads = 32;
+    for (Recipe& child : recipe.children)
+        share_launches(child, lag_bytes);
+}
+
+/// With at least so many loops, too long for a tiny LDS, and with no filter of samples.
+Problem draw_fused_batch(size_t loops) {
+    while (true) {
+        Problem problem = draw_fused_problem(2048);
+        if (canonical(problem).loops.size() >= loops && points(problem) > 256 &&
+            problem.filter != FilterForm::samples)
+            return problem;
+    }
+}
+
 class Property : public testing::Test {
 protected:
     Property() { setenv("RC_PARAMS", "seed=1 max_success=50", /*overwrite=*/0); }
@@ -105,12 +128,32 @@ TEST_F(Property, EveryPlanForAClusterBuildsAndMatchesFftw) {
         RC_LOG() << spell(problem) << '\n';
         std::vector<Plan> plans;
         for (const Recipe& recipe : candidate_recipes(problem, tiny, 16))
-            if (describe(recipe).find("cluster") != std::string::npos)
+            if (has_cluster(recipe))
                 plans.push_back(build_plan(problem, recipe, cluster_device()->target()));
         RC_PRE(!plans.empty());
         const Plan& plan = plans[draw(0, plans.size() - 1)];
         RC_LOG() << describe(plan.recipe);
         check_plan(problem, plan, cluster_device());
+    }));
+}
+
+TEST_F(Property, EveryPlanWithGroupsOfSeveralLoopsMatchesFftw) {
+    EXPECT_TRUE(rc::check([] {
+        const Problem problem = draw_fused_batch(2);
+        RC_LOG() << spell(problem) << '\n';
+        std::vector<Recipe> recipes = candidate_recipes(problem, tiny_with_clusters(2048), 16);
+        for (const int64_t lag_bytes = draw(1, 16384); Recipe& recipe : recipes)
+            share_launches(recipe, lag_bytes);
+        std::erase_if(recipes, [&](const Recipe& recipe) {
+            return std::ranges::none_of(
+                make_chain(canonical(problem), recipe).links,
+                [](const Link& link) { return link.tuned.pass.group_loops.size() > 1; });
+        });
+        RC_PRE(!recipes.empty());
+        const Recipe& recipe = recipes[draw(0, recipes.size() - 1)];
+        RC_LOG() << describe(recipe);
+        const auto device = has_cluster(recipe) ? cluster_device() : test_device();
+        check_plan(problem, build_plan(problem, recipe, device->target()), device);
     }));
 }
 
@@ -125,9 +168,7 @@ TEST_F(Property, EveryStaggeredPlanMatchesFftw) {
 
 TEST_F(Property, EveryPlanInBandsMatchesFftw) {
     EXPECT_TRUE(rc::check([] {
-        Problem problem = draw_fused_problem(2048);
-        while (batch(problem) < 2 || problem.filter == FilterForm::samples)
-            problem = draw_fused_problem(2048);
+        const Problem problem = draw_fused_batch(1);
         const Plan plan = draw_memory_bound_plan(problem, cluster_device()->target());
         RC_PRE(has_text(plan, "in_bands(block,"));
         check_plan(problem, plan, cluster_device());

@@ -20,14 +20,6 @@ std::vector<bool> has_bands(const Problem& problem) {
     return banded;
 }
 
-/// Each channel has a filter of its own, which the batch shares.
-Problem with_channels(int64_t length, int64_t channels, int64_t batch) {
-    Problem problem = shaped(Kind::complex_convolution, {length}, channels);
-    problem.loops[0].filter = length;
-    problem.loops.push_back({batch, channels * length, channels * length});
-    return problem;
-}
-
 /// Where a band is four tiles of 16 complex points.
 Target with_little_l2() {
     Target target = test_device()->target();
@@ -43,12 +35,7 @@ TEST(BlockOrder, HasBandsInEachPassThatReadsWhatTheBatchShares) {
                 ElementsAre(false, true, false));
     EXPECT_THAT(has_bands(shaped(Kind::c2c, {1000003}, 4)), ElementsAre(true, true, true));
     EXPECT_THAT(has_bands(with_channels(4096, 1024, 4)), ElementsAre(true));
-
-    Problem filter_bank = with_channels(4096, 1024, 4);
-    filter_bank.loops[0].filter = 0;
-    filter_bank.loops[1].in = 0;
-    filter_bank.loops[1].filter = 4096;
-    EXPECT_THAT(has_bands(filter_bank), ElementsAre(true));
+    EXPECT_THAT(has_bands(filter_bank(4096, 4, 1024)), ElementsAre(true));
 }
 
 TEST(BlockOrder, HasNoBandsForAnArrayThatIsShortOrReadOnce) {

@@ -40,6 +40,22 @@ inline Problem plane(Symmetry along, Symmetry across, int64_t rows) {
     return problem;
 }
 
+/// A convolution in which each channel has a filter of its own, which the batch shares.
+inline Problem with_channels(int64_t length, int64_t channels, int64_t batch) {
+    Problem problem = shaped(Kind::complex_convolution, {length}, channels);
+    problem.loops[0].filter = length;
+    problem.loops.push_back({batch, channels * length, channels * length});
+    return problem;
+}
+
+/// Each of the batch is convolved with every filter.
+inline Problem filter_bank(int64_t length, int64_t filters, int64_t batch) {
+    Problem problem = with_channels(length, filters, batch);
+    problem.loops[0].in = 0;
+    problem.loops[1].in = length;
+    return problem;
+}
+
 /// With these ranges along every axis.
 inline Problem ranged(Problem problem, Range read, Range written) {
     for (Dim& axis : problem.axes) {
@@ -102,6 +118,10 @@ inline std::vector<Example> fused_examples() {
          shaped(real_convolution, {600}, 9),
          {Cut{.split_axis = 0, .split_length = 40, .lag_bytes = 2500},
           {pass({{{4, 5}}}, 4, 32), pass({{{5, 3}}}, 8, 32), pass({{{5, 4}}}, 4, 32)}}},
+        {"channels_in_one_launch",
+         with_channels(120, 3, 4),
+         {Cut{.split_axis = 0, .split_length = 12, .lag_bytes = 1000},
+          {pass({{{4, 3}}}, 4, 32), pass({{{5, 2}}}, 8, 32), pass({{{3, 4}}}, 4, 32)}}},
         {"pruned_convolution",
          ranged(shaped(complex_convolution, {20, 12}, 3), {-3, 7}, {2, 9}),
          {Cut{.first = {0}},

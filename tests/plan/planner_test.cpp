@@ -145,6 +145,12 @@ TEST(Planner, PlansForALoadFunctionThatKeepsLoopsApart) {
     Problem problem = shaped(Kind::c2c, {32768});
     problem.loops = {{32, 1 << 15, 1 << 15}, {32, 32 << 15, 32 << 15}}; // numbered against memory
     const Target h100 = target_for_arch("sm_90");
+    EXPECT_EQ(plan_by_model(with_load_function(problem), h100).recipe,
+              plan_by_model(problem, h100).recipe);
+
+    // With overlapping inputs the faster loop stays inside a group, too large for that cluster.
+    problem.loops[0].in = 4;
+    problem.loops[1].in = 128;
     const Recipe plain = plan_by_model(problem, h100).recipe;
     EXPECT_THROW(build_plan(with_load_function(problem), plain, h100), Error);
     EXPECT_EQ(passes(plan_by_model(with_load_function(problem), h100)), 2);
