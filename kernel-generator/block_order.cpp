@@ -49,19 +49,29 @@ int64_t tiles_in_band(const Pass& pass, const Schedule& schedule, const Target& 
     return round_up(target.l2_bytes / 16 / tile_bytes + 1, 2);
 }
 
+/// Whether each tile reaches from one end of its input to the other.
+bool tiles_span_input(const Schedule& schedule) {
+    return schedule.block_order.empty() || schedule.tiles(schedule.block_order.back()) == 1;
+}
+
 } // namespace
 
-BlockOrder::BlockOrder(const Pass& pass, const Schedule& schedule, const Target& target, Code& code,
-                       Unit& unit)
+BlockOrder::BlockOrder(const Pass& pass, const Schedule& schedule, const Target& target,
+                       bool is_from_memory, Code& code, Unit& unit)
     : code_(code), blocks_(schedule.blocks()), period_(longest_period(pass, schedule)),
-      band_(tiles_in_band(pass, schedule, target)) {
+      band_(tiles_in_band(pass, schedule, target)),
+      starts_at_end_(is_from_memory && pass.finds_end_cached && !is_in_cluster(pass) &&
+                     !has_bands() && !tiles_span_input(schedule)) {
     if (has_bands()) unit.need(Helper::bands);
+    if (starts_at_end_) unit.need(Helper::from_the_end);
 }
 
 Index BlockOrder::tile(int64_t ahead) const {
     Index block = Index::named("block", blocks_ - 1) + ahead;
-    if (!has_bands()) return block;
-    return code_.let_index(fmt::format("in_bands({}, {}, {})", code_.text(block), period_, band_),
+    if (!has_bands() && !starts_at_end_) return block;
+    const std::string number = code_.text(block);
+    return code_.let_index(has_bands() ? fmt::format("in_bands({}, {}, {})", number, period_, band_)
+                                       : fmt::format("from_the_end({}, {})", number, band_),
                            block.high());
 }
 

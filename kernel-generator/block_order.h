@@ -11,10 +11,12 @@ namespace solfft {
 /// The transforms of a batch may share a long array, such as a filter, a window or a chirp. By the
 /// time that the next one wants a part of it, that part has left L2. So the blocks then take a band
 /// of tiles from every transform in turn, and only then the next band.
+///
+/// Otherwise a pass whose input is too large for L2 starts with the end, if that is still there.
 class BlockOrder {
 public:
-    BlockOrder(const Pass& pass, const Schedule& schedule, const Target& target, Code& code,
-               Unit& unit);
+    BlockOrder(const Pass& pass, const Schedule& schedule, const Target& target,
+               bool is_from_memory, Code& code, Unit& unit);
 
     bool has_bands() const { return band_ < period_; }
 
@@ -27,6 +29,7 @@ private:
     int64_t blocks_;
     int64_t period_; ///< the tiles after which the shared array repeats
     int64_t band_;   ///< in tiles
+    bool starts_at_end_;
 };
 
 } // namespace solfft

@@ -83,8 +83,8 @@ void draw_ticket(const std::vector<int64_t>& starts, int64_t groups, int64_t lag
 
 Kernel lone_launch(const TunedPass& tuned, const Target& target) {
     Unit unit(tuned.pass.arithmetic(), target.dialect);
-    const PassFunction function = write_pass("pass", tuned, target, unit,
-                                             {.prefetches = waits_for_memory({&tuned, 1}, target)});
+    const PassFunction function = write_pass(
+        "pass", tuned, target, unit, {.is_from_memory = waits_for_memory({&tuned, 1}, target)});
     Code entry;
     const LaunchWork work{
         {&tuned, 1}, function.blocks(), instructions_of(function.tiling.schedule)};
@@ -108,9 +108,9 @@ Kernel cluster_launch(std::span<const TunedPass> passes, const Target& target) {
     std::optional<Tiling> next;
     int64_t instructions = 0;
     for (int64_t i = std::ssize(passes) - 1; i >= 0; --i) {
-        PassFunction function = write_pass(
-            fmt::format("pass{}", i), passes[i], target, unit,
-            {.receiver = next ? &*next : nullptr, .prefetches = waits_for_memory(passes, target)});
+        PassFunction function = write_pass(fmt::format("pass{}", i), passes[i], target, unit,
+                                           {.receiver = next ? &*next : nullptr,
+                                            .is_from_memory = waits_for_memory(passes, target)});
         if (next && function.blocks() != kernel.blocks)
             throw Error(Status::unsupported,
                         "the passes of a cluster have {} and {} tiles, but need as many",

@@ -103,6 +103,9 @@ struct Pass {
     /// Dimensions that are never tiled and that blocks step through last, the fastest first. Each
     /// step is a group. Passes that have their groups in common can share a launch.
     std::vector<int> group_loops;
+    /// The pass before it went through the array between them from the start, and so left its end
+    /// in the cache.
+    bool finds_end_cached = false;
 
     Precision arithmetic() const { return arithmetic_of(load.precision); }
     bool has_groups() const { return !group_loops.empty(); }

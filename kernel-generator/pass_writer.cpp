@@ -80,11 +80,11 @@ public:
                const Target& target, Duties duties, Code& code, Unit& unit)
         : tuned_(tuned), tuning_(tuned.tuning), schedule_(schedule), layout_(layout),
           holds_input_(duties.frees_input), receiver_(duties.receiver), code_(code), unit_(unit),
-          order_(tuned.pass, schedule, target, code, unit),
+          order_(tuned.pass, schedule, target, duties.is_from_memory, code, unit),
           geometry_(geometry_for("thread", tuning_.threads)),
           access_(tuned.pass, tuning_, schedule, geometry_, code, unit),
           loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
-          prefetch_(tuned, schedule, order_, target, duties.prefetches, code, unit),
+          prefetch_(tuned, schedule, order_, target, duties.is_from_memory, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
     void write_in_place(int64_t registers, int64_t point_bytes) {

@@ -20,7 +20,8 @@ struct Duties {
     /// It takes a counter as well, and adds one to it as soon as its tile may be overwritten.
     bool frees_input = false;
     const Tiling* receiver = nullptr; ///< the next pass, if the array between is in a cluster
-    bool prefetches = false;          ///< for later blocks, where it can
+    bool is_from_memory =
+        false; ///< so it prefetches for later blocks, and spares memory what it can
 };
 
 /// The tuning must be the effective one.

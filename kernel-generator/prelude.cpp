@@ -340,6 +340,14 @@ DEVICE int in_bands(unsigned block, unsigned period, unsigned band) {
     return rest / width * period + first + rest % width;
 }
 )"},
+    Spelling{Helper::from_the_end, {}, R"(
+// Blocks take the last `band` tiles, and then the `band` before those.
+DEVICE int from_the_end(unsigned block, unsigned band) {
+    if (block >= gridDim.x) return block;
+    const unsigned taken = (block / band + 1) * band;
+    return (taken < gridDim.x ? gridDim.x - taken : 0) + block % band;
+}
+)"},
 };
 
 const Spelling& spelling_of(Helper helper, std::optional<Dialect> dialect) {

@@ -36,6 +36,7 @@ enum class Helper {
     early_start,
     pause,
     bands,
+    from_the_end,
 };
 
 /// What a kernel's passes share: the definitions above them and the tables beside them.

@@ -207,6 +207,8 @@ Chain make_chain(const Problem& problem, const Recipe& recipe) {
         pass.store.aligned = route->buffers[i + 1] >= Buffer::scratch0;
         pass.load.also_stored = i > 0 || problem.in_place;
         pass.store.read_soon = i + 1 < links.size();
+        pass.finds_end_cached =
+            i > 0 && !pass.has_groups() && !links[i - 1].tuned.pass.finds_end_cached;
     }
     return {std::move(links), *route};
 }

@@ -170,7 +170,7 @@ TEST_F(Property, EveryPlanInBandsMatchesFftw) {
     EXPECT_TRUE(rc::check([] {
         const Problem problem = draw_fused_batch(1);
         const Plan plan = draw_memory_bound_plan(problem, cluster_device()->target());
-        RC_PRE(has_text(plan, "in_bands(block,"));
+        RC_PRE(has_text(plan, "in_bands(block,") || has_text(plan, "from_the_end(block,"));
         check_plan(problem, plan, cluster_device());
     }));
 }

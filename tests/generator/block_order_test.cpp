@@ -1,4 +1,4 @@
-// A batch that shares a long array is taken in bands.
+// Blocks take their tiles in an order that spares memory.
 
 #include "device/device.h"
 #include "examples.h"
@@ -13,11 +13,15 @@ namespace {
 using testing::ElementsAre;
 
 /// For each launch of the planner's plan.
-std::vector<bool> has_bands(const Problem& problem) {
-    std::vector<bool> banded;
+std::vector<bool> launches_with(std::string_view text, const Problem& problem) {
+    std::vector<bool> found;
     for (const Launch& launch : plan_by_model(problem, target_for_arch("sm_90")).launches)
-        banded.push_back(occurrences(launch.kernel, "in_bands(block,") > 0);
-    return banded;
+        found.push_back(occurrences(launch.kernel, text) > 0);
+    return found;
+}
+
+std::vector<bool> has_bands(const Problem& problem) {
+    return launches_with("in_bands(block,", problem);
 }
 
 /// Where a band is four tiles of 16 complex points.
@@ -93,6 +97,31 @@ TEST(BlockOrder, MatchesFftwWhateverIsLeftForTheLastBand) {
         ASSERT_EQ(occurrences(plan.launches[0].kernel, "in_bands(block,"), 1);
         EXPECT_TRUE(Reference(problem).check({plan, test_device(), WorkOwner::caller}).passed())
             << channels << " channels";
+    }
+}
+
+TEST(BlockOrder, StartsASecondLaunchAtTheEndOfABatchThatIsTooLargeForL2) {
+    const auto starts_at_end = [](Kind kind, int64_t side, int64_t batch) {
+        return launches_with("from_the_end(block,", shaped(kind, {side, side, side}, batch));
+    };
+    EXPECT_THAT(starts_at_end(Kind::r2c, 192, 3), ElementsAre(false, true));
+    EXPECT_THAT(starts_at_end(Kind::r2c, 144, 2), ElementsAre(false, false));
+    EXPECT_THAT(starts_at_end(Kind::r2c, 256, 1), ElementsAre(false, false)); // its columns span it
+    EXPECT_THAT(starts_at_end(Kind::real_convolution, 192, 3), ElementsAre(false, false, false));
+}
+
+TEST(BlockOrder, MatchesFftwFromTheEndWhateverIsLeftForTheStart) {
+    const Recipe half = pass({{{4, 4}}}, 1, 4);
+    for (const int64_t batch : {10, 11, 12}) {
+        for (const int64_t l2_bytes : {4096, 20000}) { // bands of 2 and 6 tiles
+            Target target = test_device()->target();
+            target.l2_bytes = l2_bytes;
+            const Problem problem = shaped(Kind::c2c, {16, 16}, batch);
+            const Plan plan = build_plan(problem, {Cut{.first = {0}}, {half, half}}, target);
+            ASSERT_EQ(occurrences(plan.launches[1].kernel, "from_the_end(block,"), 1);
+            EXPECT_TRUE(Reference(problem).check({plan, test_device(), WorkOwner::caller}).passed())
+                << spell(problem) << " with " << l2_bytes << " bytes of L2";
+        }
     }
 }
 
