@@ -134,11 +134,16 @@ double CostModel::bytes_per_cycle() const {
            target_.units;
 }
 
+/// Of the plan's accesses, those that L2 serves.
+double CostModel::cached_share() const {
+    const double room = constants_.cache_share * static_cast<double>(target_.l2_bytes);
+    return footprint_ <= room ? 1 : std::pow(footprint_ / room, -constants_.cache_fade);
+}
+
 double CostModel::memory_cycles(const Traffic& traffic, bool is_store) const {
     if (traffic.bytes == 0) return 0;
     const CostConstants& c = constants_;
-    const double excess = footprint_ / (c.cache_share * static_cast<double>(target_.l2_bytes));
-    const double cached = excess <= 1 ? 1 : std::pow(excess, -c.cache_fade);
+    const double cached = cached_share();
     const double of_memory = (is_store ? c.short_store : c.short_load) / traffic.run +
                              c.page_spread * std::log2(std::max(1.0, traffic.pages / 32));
     // Runs that are close together share their sectors.
@@ -177,6 +182,23 @@ void CostModel::add_memory(const Workload& work, const Setting& setting, Demand&
         demand.memory += work.fill * std::max(work.fresh_filter, c.shared_filter) *
                          memory_cycles(work.filter, false);
     demand.memory += work.fill * c.long_table * work.table_bytes / bytes_per_cycle();
+}
+
+/// The narrow tiles of a transform that is too long to share a launch. Each short run takes a whole
+/// line of what LDS leaves of L1, and the rest of a torn sector comes too late to join it in L2.
+void CostModel::add_scattering(const Workload& work, const Setting& setting, Demand& demand) const {
+    constexpr double few_pages = 5;
+    if (work.group_bytes > 0 || work.cluster > 1) return;
+    const auto wasted = [&](const Traffic& traffic, double alignment, double grain) {
+        if (traffic.pages <= few_pages) return 0.0;
+        return traffic.bytes * (overfetch(traffic.run, alignment, grain) - 1) *
+               (1 - few_pages / traffic.pages) * (1 - cached_share());
+    };
+    demand.serial += constants_.scattered_wait * setting.scarcity *
+                     wasted(work.load, work.load.alignment, line_bytes);
+    demand.memory += work.fill * constants_.scattered_store *
+                     wasted(work.store, work.store.forward_alignment, sector_bytes) /
+                     bytes_per_cycle();
 }
 
 /// For the tile, and for a window beside it.
@@ -265,6 +287,7 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
                     c.serial_overlap * (demand.issue + demand.lds) +
                     (work.store.bytes + work.sent.bytes) / c.unit_bytes_per_cycle;
     add_memory(work, setting, demand);
+    add_scattering(work, setting, demand);
     add_waits(pass, setting, demand);
 
     const auto registers =

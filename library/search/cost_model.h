@@ -23,8 +23,10 @@ struct CostConstants {
     double split_line_load = 0.0751; ///< and of a cache line that two blocks share
     double split_line_store = 0.156;
     double page_spread = 0.0384;
-    double crowded_l1 = 0.175;   ///< the loss of bandwidth where LDS leaves the least L1
-    double crowded_wait = 0.153; ///< and the rise in latency
+    double scattered_store = 3.4;  ///< more for a torn sector of a tile that spans many pages
+    double scattered_wait = 0.045; ///< for each byte of L1 that such a tile's loads leave unused
+    double crowded_l1 = 0.175;     ///< the loss of bandwidth where LDS leaves the least L1
+    double crowded_wait = 0.153;   ///< and the rise in latency
     double issue = 0.892;
     double index_issue = 0.864;
     double lds = 0.928;
@@ -109,11 +111,13 @@ private:
     };
     Demand demand(const LaunchedLoad& pass, const Setting& setting) const;
     void add_memory(const Workload& work, const Setting& setting, Demand& demand) const;
+    void add_scattering(const Workload& work, const Setting& setting, Demand& demand) const;
     void add_waits(const LaunchedLoad& pass, const Setting& setting, Demand& demand) const;
     void add_exchange(const LaunchedLoad& pass, double registers, Demand& demand) const;
     double cycles_of(const Demand& total, double blocks, int resident) const;
     bool finds_tile_in_l2(const LaunchedLoad& pass) const;
     double bytes_per_cycle() const;
+    double cached_share() const;
     double memory_cycles(const Traffic& traffic, bool is_store) const;
 
     const Target& target_;

@@ -110,6 +110,7 @@ Traffic traffic_of(const Port& port, const Schedule& schedule, const Sweep& swee
             .wave_run = static_cast<double>(wave_run),
             .wave_pitch = static_cast<double>(wave_pitch),
             .alignment = static_cast<double>(is_reflected ? element : alignment),
+            .forward_alignment = static_cast<double>(alignment),
             .element_bytes = static_cast<double>(element),
             .takes_half_sectors = takes_half_sectors(port, schedule),
             .is_ragged = is_ragged,

@@ -7,10 +7,11 @@ namespace solfft {
 /// How a block meets global memory on one side.
 struct Traffic {
     double bytes = 0;
-    double run = 0;        ///< contiguous bytes in the tile
-    double wave_run = 0;   ///< contiguous bytes under neighbouring threads
-    double wave_pitch = 0; ///< from one such run to the next
-    double alignment = 0;  ///< of runs, up to a cache line
+    double run = 0;               ///< contiguous bytes in the tile
+    double wave_run = 0;          ///< contiguous bytes under neighbouring threads
+    double wave_pitch = 0;        ///< from one such run to the next
+    double alignment = 0;         ///< of runs, up to a cache line
+    double forward_alignment = 0; ///< the same without the runs that a fold stores backwards
     double element_bytes = 0;
     bool takes_half_sectors = false;
     bool is_ragged = false; ///< the runs under neighbouring threads line up with nothing

@@ -118,6 +118,21 @@ TEST(CostModel, AJoinedMirrorTearsTheSectorsOfShortRows) {
     EXPECT_GT(us_with(true), 1.2 * us_with(false));
 }
 
+TEST(CostModel, TornSectorsCostMostInATransformThatIsTooLongForL2) {
+    const Target h100 = target_for_arch("sm_90");
+    const auto loss = [&](const char* token, int64_t batch, std::vector<int> factors, int tile) {
+        const Tuning first{.axes = {{{16, 16, 8}}}, .tile = 8, .threads = 512};
+        const Tuning second{.axes = {{std::move(factors)}}, .tile = tile, .threads = 512};
+        const Recipe recipe{Cut{.split_axis = 0, .split_length = 4096}, {{first}, {second}}};
+        const PlanLoad load = load_for(token, recipe, batch);
+        return expected_us(load, h100) / expected_us(load, h100, {.scattered_store = 0});
+    };
+    // Eight columns are a whole sector for the runs that go forwards, but twelve are not.
+    EXPECT_EQ(loss("8388608_sp_op_real_dct2", 8, {16, 16, 8}, 8), 1);
+    EXPECT_GT(loss("8388608_sp_op_real_dct2", 8, {16, 16, 8}, 12), 1.05);
+    EXPECT_EQ(loss("1048576_sp_op_real_dct2", 64, {16, 16}, 12), 1);
+}
+
 TEST(CostModel, ATileWithAUnitToItselfIsLoadedSoonerIfItCanBePrefetched) {
     const Target h100 = target_for_arch("sm_90");
     const auto gain = [&](int64_t batch) {
