@@ -20,8 +20,8 @@ struct Duties {
     /// It takes a counter as well, and adds one to it as soon as its tile may be overwritten.
     bool frees_input = false;
     const Tiling* receiver = nullptr; ///< the next pass, if the array between is in a cluster
-    bool is_from_memory =
-        false; ///< so it prefetches for later blocks, and spares memory what it can
+    /// Its input is too large for L2, so it prefetches for later blocks and minds their order.
+    bool is_from_memory = false;
 };
 
 /// The tuning must be the effective one.

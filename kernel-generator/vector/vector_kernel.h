@@ -15,8 +15,8 @@ Tuning vector_tuning(Tuning tuning, Precision arithmetic, const Target& target);
 int64_t group_bytes(const Pass& pass);
 
 /// C++ for a launch. Kernel::threads is the most threads that its blocks are worth sharing among.
-/// If there are several passes, a block takes one group through all of
-/// them, and keeps the array between them in its scratch.
+/// If there are several passes, a block takes one group through all of them, and keeps the array
+/// between them in its scratch.
 Kernel generate_vector(std::span<const TunedPass> passes, const Target& target);
 
 } // namespace solfft

@@ -9,7 +9,8 @@ solfft_test(layout SOURCES functions_test.cpp fusion_test.cpp layout_test.cpp US
 solfft_test(property SOURCES prefetch_log.cpp property_test.cpp random_problems.cpp
   USES solfft_c_plan rapidcheck)
 solfft_test(threads SOURCES threads_test.cpp USES solfft_c_plan)
-solfft_test(large SOURCES large_test.cpp repeat_test.cpp USES solfft_c_plan ${CMAKE_DL_LIBS})
+solfft_test(large SOURCES beyond_l2_test.cpp large_test.cpp repeat_test.cpp
+  USES solfft_c_plan ${CMAKE_DL_LIBS})
 target_compile_options(large_test PRIVATE -O2) # it loops over billions of points itself
 
 # A symbol that has been exported can never be taken away.

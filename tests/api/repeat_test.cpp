@@ -1,5 +1,6 @@
 // A missing fence shows only on a card, under load, and not in every run.
 
+#include "../generator/examples.h"
 #include "c_plan.h"
 #include "common/scalars.h"
 #include "gpu_runtime.h"
@@ -38,12 +39,13 @@ int differing_runs(const Problem& problem, int runs) {
     return differing;
 }
 
-// On an H100 the last of these shares a launch, and the others run in clusters.
+// On an H100 the last two of these share a launch, and the others run in clusters.
 TEST_F(Repeat, BlocksThatHandDataOnGiveTheSameBitsEveryTime) {
     for (const Problem& problem :
          {dense({}, {32, 32, 32}, 1024), dense({}, {300, 56}, 1997),
           dense(of_kind(Kind::c2c, Precision::f64), {360, 49}, 951), dense({}, {32768}, 1024),
-          dense(of_kind(Kind::r2c), {65536}, 1024), dense({}, {1 << 18}, 128)})
+          dense(of_kind(Kind::r2c), {65536}, 1024), frames(65536, 64, 16),
+          dense({}, {1 << 18}, 128), frames(1 << 19, 16, 8)})
         EXPECT_EQ(differing_runs(problem, 12), 0) << spell(problem);
 }
 

@@ -56,6 +56,15 @@ inline Problem filter_bank(int64_t length, int64_t filters, int64_t batch) {
     return problem;
 }
 
+/// The r2c of overlapping frames of several signals, with a hop of a quarter.
+inline Problem frames(int64_t length, int64_t count, int64_t signals) {
+    Problem problem = shaped(Kind::r2c, {length}, count);
+    Dim& hop = problem.loops[0];
+    hop.in = length / 4;
+    problem.loops.push_back({signals, hop.in * (count + 3), hop.out * count});
+    return problem;
+}
+
 /// With these ranges along every axis.
 inline Problem ranged(Problem problem, Range read, Range written) {
     for (Dim& axis : problem.axes) {

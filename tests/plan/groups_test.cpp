@@ -12,15 +12,6 @@ namespace {
 
 using testing::ElementsAre;
 
-/// Of several signals, with a hop of a quarter.
-Problem frames(int64_t length, int64_t count, int64_t signals) {
-    Problem problem = shaped(Kind::r2c, {length}, count);
-    Dim& hop = problem.loops[0];
-    hop.in = length / 4;
-    problem.loops.push_back({signals, hop.in * (count + 3), hop.out * count});
-    return problem;
-}
-
 /// The lengths of the loops that number the groups, the fastest first.
 std::vector<int64_t> group_lengths(const Problem& problem) {
     Task task = root_task(canonical(problem));
