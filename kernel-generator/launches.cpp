@@ -1,6 +1,7 @@
 #include "kernel-generator/launches.h"
 
 #include "kernel-generator/code_length.h"
+#include "kernel-generator/global_access.h"
 #include "kernel-generator/launch_traffic.h"
 #include "kernel-generator/pass_writer.h"
 #include "kernel-generator/stagger.h"

@@ -1,5 +1,6 @@
 #include "device/device.h"
 #include "examples.h"
+#include "kernel-generator/schedule.h"
 #include "plan/chain.h"
 #include "support/error.h"
 
