@@ -5,8 +5,11 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "" FORCE)
 endif()
 
-# With CMAKE_UNITY_BUILD, as the scripts build, a target is one file and compiles in a third of the
-# time. So names in unnamed namespaces must differ between the files of a target.
+# A target is one file, and compiles in a third of the time. So names in unnamed namespaces must
+# differ between its files. Users get this too, since it is the build that the tests see.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(CMAKE_CXX_STANDARD 20)

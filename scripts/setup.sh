@@ -43,7 +43,7 @@ install_hip() {
 # configure [-DNAME=VALUE...]
 configure() {
   local defaults=()
-  [[ -f $build/CMakeCache.txt ]] || defaults=(-G Ninja -DCMAKE_UNITY_BUILD=ON)
+  [[ -f $build/CMakeCache.txt ]] || defaults=(-G Ninja)
   cmake -S "$root" -B "$build" "${defaults[@]}" --log-level=WARNING "$@"
 }
 
