@@ -19,6 +19,7 @@ public:
                bool is_from_memory, Code& code, Unit& unit);
 
     bool has_bands() const { return band_ < period_; }
+    bool starts_at_end() const { return starts_at_end_; }
 
     /// The tile of this block, or of the one so many later. If there is no such block, it is past
     /// the last tile.

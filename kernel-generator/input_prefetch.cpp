@@ -34,18 +34,25 @@ std::optional<int64_t> run_bytes(const Pass& pass, const Schedule& schedule) {
     return bytes <= moved_bytes(port, tile) * 9 / 8 ? std::optional(bytes) : std::nullopt;
 }
 
-/// A function's array has elements of its own size.
-int64_t in_users_bytes(int64_t bytes, const Port& port) {
-    const int64_t element = scalar_bytes(port.precision) * (is_real_array(port) ? 1 : 2);
-    return bytes / element * (port.function ? port.function->element_bytes : element);
-}
-
 /// Of one request, for a tile or for all those of a cluster. 0 if there is none to make.
 int64_t requested_bytes(const Pass& pass, const Schedule& schedule) {
     // Passes that share a launch are bound by L2, so more requests only slow them.
     if (pass.load.in_cluster || pass.has_groups() != pass.store.in_cluster) return 0;
     const int64_t bytes = in_users_bytes(run_bytes(pass, schedule).value_or(0), pass.load);
     return bytes < line_bytes ? 0 : bytes;
+}
+
+/// Whether a block can ask once its first loads are in.
+bool can_wait(const Tuning& tuning, const Schedule& schedule) {
+    return tuning.resident_blocks > 0 && schedule.sweeps.size() > 1 && !tuning.half_lds;
+}
+
+/// The blocks from one that has had its first sweep to one that will soon start.
+int64_t distance_ahead(const TunedPass& tuned, const Schedule& schedule, const Target& target,
+                       int64_t tile_bytes) {
+    const int64_t at_once = int64_t{tuned.tuning.resident_blocks} * target.units;
+    const int64_t lead = target.l2_bytes / 12 / tile_bytes; // for the latency of a busy memory
+    return in_first_sweep(at_once, tuned.pass, schedule) + lead;
 }
 
 } // namespace
@@ -60,13 +67,28 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule,
     : schedule_(schedule), order_(order), code_(code), unit_(unit) {
     const Pass& pass = tuned.pass;
     const int64_t bytes = requested_bytes(pass, schedule);
-    if (bytes == 0) return;
+    if (bytes == 0) {
+        if (is_from_memory) choose_slab(tuned, target);
+        return;
+    }
     for (const int64_t stride : pass.load.strides)
         byte_strides_.push_back(
             in_users_bytes(stride * scalar_bytes(pass.load.precision), pass.load));
     if (pass.store.in_cluster) cluster_ = schedule.blocks() / groups_of(pass);
     share_ = bytes / cluster_;
     choose_asker(tuned, target, is_from_memory);
+}
+
+void InputPrefetch::choose_slab(const TunedPass& tuned, const Target& target) {
+    // Blocks that start with what the last launch has left in L2 find much of their input there.
+    const int64_t cached = order_.starts_at_end() ? target.l2_bytes * 3 / 2 : target.l2_bytes;
+    if (bytes_loaded_by(tuned.pass) < cached || is_in_cluster(tuned.pass) ||
+        !can_wait(tuned.tuning, schedule_))
+        return;
+    slab_ = slab_of(tuned.pass, schedule_);
+    if (!slab_) return;
+    asker_ = &schedule_.sweeps[1];
+    ahead_ = distance_ahead(tuned, schedule_, target, slab_->tile_bytes()) + slab_->tiles / 2;
 }
 
 void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target,
@@ -80,11 +102,9 @@ void InputPrefetch::choose_asker(const TunedPass& tuned, const Target& target,
     // loads take too long for that.
     const bool is_crowded = !for_cluster && tuning.resident_blocks > 1 && !pass.load.function &&
                             at_once * share_ > target.l2_bytes / 4 && share_ >= large_tile;
-    const bool can_wait = at_once > 0 && schedule_.sweeps.size() > 1 && !tuning.half_lds;
-    if (is_from_memory && can_wait && !is_crowded) {
+    if (is_from_memory && can_wait(tuning, schedule_) && !is_crowded) {
         asker_ = &schedule_.sweeps[1];
-        const int64_t lead = target.l2_bytes / 12 / share_; // for the latency of a busy memory
-        ahead_ = in_first_sweep(at_once, pass, schedule_) + lead;
+        ahead_ = distance_ahead(tuned, schedule_, target, share_);
     } else if (pass.load.function && !for_cluster) {
         asker_ = &schedule_.sweeps.front(); // its loads take so long that a lead would be a loss
     } else if (is_from_memory && share_ >= large_tile) {
@@ -98,6 +118,10 @@ void InputPrefetch::write(const Sweep& sweep) {
     const int64_t blocks = schedule_.blocks();
     if (ahead_ >= blocks) return;
     const Index block = order_.tile(ahead_);
+    if (slab_)
+        return code_.block(fmt::format("if ({} < gridDim.x)", code_.text(block)), [&] {
+            prefetch_rows(*slab_, schedule_, block.within(0, blocks - 1), code_, unit_);
+        });
     const Geometry geometry(schedule_, block.within(0, blocks - 1) / cluster_ * cluster_, {});
     // A partial tile would reach past the array.
     const Condition is_whole = geometry.is_within_array();

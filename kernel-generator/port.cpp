@@ -98,6 +98,12 @@ int64_t moved_bytes(const Port& port, const std::vector<int64_t>& lengths) {
     return port.imaginary == Imaginary::plane ? dense : std::min(dense, span_bytes(port, lengths));
 }
 
+int64_t in_users_bytes(int64_t bytes, const Port& port) {
+    if (!port.function) return bytes;
+    const int64_t element = scalar_bytes(port.precision) * (is_real_array(port) ? 1 : 2);
+    return bytes / element * port.function->element_bytes;
+}
+
 std::vector<Linear*> linears_of(Port& port) {
     std::vector<Linear*> all{&port.strides};
     if (port.bound) all.push_back(&port.bound->index);

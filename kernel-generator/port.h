@@ -120,6 +120,9 @@ int64_t span_bytes(const Port& port, const std::vector<int64_t>& lengths);
 /// The same without its gaps, and with both planes.
 int64_t moved_bytes(const Port& port, const std::vector<int64_t>& lengths);
 
+/// A distance in the port's array. If a function moves its elements, they have a size of their own.
+int64_t in_users_bytes(int64_t bytes, const Port& port);
+
 /// Every Linear in a port, for those who renumber or split dimensions.
 std::vector<Linear*> linears_of(Port& port);
 

@@ -150,6 +150,9 @@ DEVICE void prefetch_tile(int block, const char* first, int bytes) {
 DEVICE void prefetch(const void*) {}
 DEVICE void prefetch_tile(int, const char*, int) {}
 )"},
+    Spelling{Helper::least, {}, R"(
+DEVICE int least(int a, long long b) { return a < b ? a : b; }
+)"},
     Spelling{Helper::aligned_pointers, {}, R"(
 DEVICE bool are_aligned(const void* a, const void* b) { return (size64(a) | size64(b)) % 16 == 0; }
 DEVICE void* aligned(const void* p) { return __builtin_assume_aligned(p, 16); }

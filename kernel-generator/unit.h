@@ -19,6 +19,7 @@ enum class Helper {
     streaming_pointers,
     buffer_access,
     prefetch,
+    least,
     aligned_pointers,
     opaque_truth,
     opaque_thread,

@@ -27,5 +27,11 @@ TEST_F(BeyondL2, ALaunchFromTheEndMatchesFftw) {
                   shaped(Kind::c2c, {4000, 1500}, 3, Precision::f32, /*in_place=*/true)});
 }
 
+TEST_F(BeyondL2, ColumnsThatArePrefetchedMatchFftw) {
+    expect_right({shaped(Kind::c2c, {2646000}, 3), with_functions(shaped(Kind::r2c, {6048000}, 3)),
+                  shaped(Kind::c2r, {4134375}, 4), shaped(Symmetry::dct2, {6048000}, 3),
+                  shaped(Symmetry::dst3, {5080320}, 3), shaped(Symmetry::dct4, {5080320}, 3)});
+}
+
 } // namespace
 } // namespace solfft

@@ -18,7 +18,7 @@ inline bool holds(Bytes whole, Bytes part) {
     return whole.first <= part.first && part.end <= whole.end;
 }
 
-/// Runs `plan` on an emulator, and returns its requests for tiles. They are logged through the load
+/// Runs `plan` on an emulator, and returns its requests. They are logged through the load
 /// function's user pointer, which that function must not need.
 std::vector<Bytes> prefetches_of(Plan plan, const std::shared_ptr<Device>& emulator,
                                  Buffers buffers, void* work);

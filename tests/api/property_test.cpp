@@ -176,21 +176,22 @@ TEST_F(Property, EveryPlanInBandsMatchesFftw) {
 }
 
 /// A prefetch that strays changes no result here, but on a card its addresses may be unmapped.
-TEST_F(Property, EveryPrefetchStaysInItsArray) {
+void expect_prefetches_in_arrays(const std::function<Problem()>& draw_one, std::string_view text) {
     const auto emulator = open_emulator({.target = with_clusters()});
     int requests = 0;
     EXPECT_TRUE(rc::check([&] {
-        Problem problem = draw_fused_problem(4096);
+        Problem problem = draw_one();
         if (has_function(problem, Side::input) && !problem.in_place)
             problem.loaded_bytes = draw(0, 16);
         const Plan plan = draw_memory_bound_plan(problem, emulator->target());
-        RC_PRE(has_text(plan, ", (const char*)in + "));
+        RC_PRE(has_text(plan, text));
         Workbench bench(emulator);
         // The function reads the plan's own type, whatever size was declared.
         const Buffers buffers = bench.buffers(without_functions(problem));
         std::byte* const work = bench.work(plan.work_bytes);
         const std::array arrays = {bytes_at(buffers.input, array_bytes(problem, Side::input)),
                                    bytes_at(buffers.output, array_bytes(problem, Side::output)),
+                                   bytes_at(buffers.filter, filter_bytes(problem)),
                                    bytes_at(work, plan.work_bytes)};
         for (const Bytes request : prefetches_of(plan, emulator, buffers, work)) {
             RC_ASSERT(
@@ -199,6 +200,14 @@ TEST_F(Property, EveryPrefetchStaysInItsArray) {
         }
     }));
     EXPECT_GT(requests, 0);
+}
+
+TEST_F(Property, EveryPrefetchStaysInItsArray) {
+    expect_prefetches_in_arrays([] { return draw_fused_problem(4096); }, ", (const char*)in + ");
+}
+
+TEST_F(Property, EverySlabStaysInItsArray) {
+    expect_prefetches_in_arrays([] { return draw_fused_batch(0); }, "const int sharers = ");
 }
 
 } // namespace
