@@ -125,6 +125,18 @@ bool is_narrow(const Slab& slab, const Schedule& schedule) {
     return slab.run_bytes <= (is_torn ? slab_bytes : line_bytes);
 }
 
+/// Whether it stores complex columns that share sectors with the next tile's, and has no mirror to
+/// work on meanwhile. Memory is then its limit, and more requests only slow it.
+bool waits_for_torn_stores(const Pass& pass, const Schedule& schedule, int along) {
+    const Port& port = pass.store;
+    if (is_real_array(port) || count_stages<Mirror>(pass) > 0 || port.strides[along] > 2)
+        return false;
+    int64_t alignment = schedule.widths[along] * port.strides[along];
+    for (const int dim : dims_by_stride(pass, port))
+        if (dim != along) alignment = std::gcd(alignment, port.strides[dim]);
+    return alignment * scalar_bytes(port.precision) % sector_bytes != 0;
+}
+
 Index start_of(const Slab& slab, const Index& row) {
     Index start;
     int64_t weight = 1;
@@ -149,7 +161,8 @@ std::optional<Slab> slab_of(const Pass& pass, const Schedule& schedule) {
     if (order.empty()) return std::nullopt;
     const int along = order.front();
     const bool is_dense = pass.load.strides[along] == (has_adjacent_parts(pass.load) ? 2 : 1);
-    if (schedule.tiles(along) == 1 || !is_dense || !has_whole_columns(pass.load, schedule, along))
+    if (schedule.tiles(along) == 1 || !is_dense || !has_whole_columns(pass.load, schedule, along) ||
+        waits_for_torn_stores(pass, schedule, along))
         return std::nullopt;
     std::optional<Slab> slab = lay_out(pass, schedule, along);
     if (!slab || slab->tile_bytes() == 0 || !is_narrow(*slab, schedule) ||
@@ -178,8 +191,8 @@ void prefetch_rows(const Slab& slab, const Schedule& schedule, const Index& tile
     code.line("const int last_byte = least({}, {});", width - 1,
               code.text(covered_bytes(slab, schedule) - 1 - slabs_before * width));
 
-    const bool is_in_lines = std::gcd(row_alignment(slab, schedule), width) % line_bytes == 0;
-    const int64_t lines = ceil_div(width, line_bytes) + (is_in_lines ? 0 : 1);
+    // A line that the slab only reaches into is left to the next.
+    const int64_t lines = ceil_div(width, line_bytes);
     const int64_t rows = slab.row_count();
     const Index item = Index::named("item", rows * slab.ends * lines);
     const std::string row =

@@ -37,26 +37,30 @@ Target tiny_with_clusters(int64_t max_lds) {
             .max_cluster = 8};
 }
 
-/// A random plan for `target`, cut down to so few units and so little L2 that even a small launch
-/// is staggered, prefetches its input, and takes what a batch shares in bands.
-Plan draw_memory_bound_plan(const Problem& problem, Target target) {
-    RC_PRE(problem.filter != FilterForm::samples);
-    RC_LOG() << spell(problem) << '\n';
-    const std::vector<Recipe> recipes = candidate_recipes(problem, tiny_with_clusters(4096), 8);
-    RC_ASSERT(!recipes.empty());
-    Recipe recipe = recipes[draw(0, recipes.size() - 1)];
-    for (Tuning* tuning : tunings_of(recipe))
-        tuning->resident_blocks = one_in(2) ? 1 : 2;
-    target.units = static_cast<int>(draw(2, 12));
-    target.l2_bytes = 1 << draw(8, 14);
-    RC_LOG() << target.units << " units, L2 of " << target.l2_bytes << '\n' << describe(recipe);
-    return build_plan(problem, recipe, target);
-}
-
 bool has_text(const Plan& plan, std::string_view text) {
     return std::ranges::any_of(plan.launches, [&](const Launch& launch) {
         return launch.kernel.source.find(text) != std::string::npos;
     });
+}
+
+/// A random plan for `target`, cut down to so few units and so little L2 that even a small launch
+/// is staggered, prefetches its input, and takes what a batch shares in bands. It has `text`.
+Plan draw_memory_bound_plan(const Problem& problem, Target target, std::string_view text = "") {
+    RC_PRE(problem.filter != FilterForm::samples);
+    RC_LOG() << spell(problem) << '\n';
+    std::vector<Recipe> recipes = candidate_recipes(problem, tiny_with_clusters(4096), 8);
+    RC_ASSERT(!recipes.empty());
+    std::ranges::rotate(recipes, recipes.begin() + draw(0, recipes.size() - 1));
+    target.units = static_cast<int>(draw(2, 12));
+    target.l2_bytes = 1 << draw(8, 14);
+    RC_LOG() << target.units << " units, L2 of " << target.l2_bytes << '\n';
+    for (Recipe& recipe : recipes) {
+        for (Tuning* tuning : tunings_of(recipe))
+            tuning->resident_blocks = one_in(2) ? 1 : 2;
+        RC_LOG() << describe(recipe);
+        if (Plan plan = build_plan(problem, recipe, target); has_text(plan, text)) return plan;
+    }
+    RC_DISCARD("no plan has the text");
 }
 
 bool has_cluster(const Recipe& recipe) {
@@ -183,8 +187,7 @@ void expect_prefetches_in_arrays(const std::function<Problem()>& draw_one, std::
         Problem problem = draw_one();
         if (has_function(problem, Side::input) && !problem.in_place)
             problem.loaded_bytes = draw(0, 16);
-        const Plan plan = draw_memory_bound_plan(problem, emulator->target());
-        RC_PRE(has_text(plan, text));
+        const Plan plan = draw_memory_bound_plan(problem, emulator->target(), text);
         Workbench bench(emulator);
         // The function reads the plan's own type, whatever size was declared.
         const Buffers buffers = bench.buffers(without_functions(problem));

@@ -25,15 +25,15 @@ std::vector<bool> has_slabs(const Plan& plan) {
     return found;
 }
 
-/// Down the columns of planes with 1024 rows, on an H100.
-Plan column_plan(int64_t columns, int tile, int64_t batch) {
-    const Problem problem{.axes = {{1024, columns, columns}},
-                          .loops = {{columns, 1, 1}, {batch, 1024 * columns, 1024 * columns}}};
+/// Down the columns of planes with 1024 rows, on an H100. The output's rows have this pitch.
+Plan column_plan(int64_t columns, int tile, int64_t batch, int64_t pitch = 8192) {
+    const Problem problem{.axes = {{1024, columns, pitch}},
+                          .loops = {{columns, 1, 1}, {batch, 1024 * columns, 1024 * pitch}}};
     return build_plan(problem, pass({{{32, 32}}}, tile, 256, {.resident_blocks = 1}),
                       target_for_arch("sm_90"));
 }
 
-/// The first pass of a batch of two must ask for each line of the second transform, and not often.
+/// The first pass of a batch of two must ask for the second transform's lines, and for few twice.
 void expect_all_asked_for(const Problem& problem, const Recipe& recipe) {
     SCOPED_TRACE(spell(problem));
     const auto emulator = open_emulator({});
@@ -54,15 +54,16 @@ void expect_all_asked_for(const Problem& problem, const Recipe& recipe) {
         ASSERT_TRUE(holds(input, request));
         if (request.first >= second) lines.insert(request.first / line_bytes);
     }
-    for (uintptr_t line = second / line_bytes + 1; line < input.end / line_bytes; ++line)
-        ASSERT_TRUE(lines.contains(line)) << "at byte " << line * line_bytes - second;
-    EXPECT_LE(lines.size(), (input.end - second) / line_bytes * 2);
+    const size_t all = (input.end - second) / line_bytes;
+    // Half a row at the end may be left out, and the line in which the two ends of a row meet.
+    EXPECT_GE(std::set(lines.begin(), lines.end()).size(), all * 19 / 20);
+    EXPECT_LE(lines.size(), all * 5 / 4);
 }
 
 Recipe split(int64_t length, std::vector<int> first, std::vector<int> second) {
     const Tuning alone{.resident_blocks = 1};
     return {Cut{.split_axis = 0, .split_length = length},
-            {pass({{std::move(first)}}, 6, 32, alone), pass({{std::move(second)}}, 6, 32, alone)}};
+            {pass({{std::move(first)}}, 8, 32, alone), pass({{std::move(second)}}, 8, 32, alone)}};
 }
 
 TEST(Slab, CoversPlainColumns) {
@@ -70,11 +71,7 @@ TEST(Slab, CoversPlainColumns) {
     expect_all_asked_for(shaped(Kind::c2c, {6000}, 2), recipe);
     expect_all_asked_for(shaped(Kind::c2c, {6000}, 2, Precision::f64), recipe);
     expect_all_asked_for(ranged(shaped(Kind::c2c, {6000}, 2), {0, 2400}, {0, 6000}), recipe);
-}
-
-TEST(Slab, CoversRealsInPairsAndAlone) {
     expect_all_asked_for(shaped(Kind::r2c, {12000}, 2), split(40, {4, 5}, {15, 20}));
-    expect_all_asked_for(shaped(Kind::r2c, {6615}, 2), split(21, {3, 7}, {15, 21}));
 }
 
 TEST(Slab, CoversColumnsFromBothEnds) {
@@ -83,6 +80,7 @@ TEST(Slab, CoversColumnsFromBothEnds) {
     for (const Symmetry symmetry : {Symmetry::dct3, Symmetry::dst3})
         expect_all_asked_for(shaped(symmetry, {12000}, 2), split(600, {4, 5}, {15, 20}));
     expect_all_asked_for(shaped(Kind::c2r, {12000}, 2), split(600, {4, 5}, {15, 20}));
+    expect_all_asked_for(shaped(Kind::c2r, {33075}, 2), split(315, {15, 7}, {15, 21}));
 }
 
 TEST(Slab, IsOnlyForRunsThatAreShortOrShareTheirSectors) {
@@ -90,6 +88,12 @@ TEST(Slab, IsOnlyForRunsThatAreShortOrShareTheirSectors) {
     EXPECT_THAT(has_slabs(column_plan(4096, 16, 8)), ElementsAre(true));
     EXPECT_THAT(has_slabs(column_plan(4096, 24, 8)), ElementsAre(false));
     EXPECT_THAT(has_slabs(column_plan(4097, 24, 8)), ElementsAre(true));
+}
+
+TEST(Slab, IsNotForAPlainPassWhoseStoresShareTheirSectors) {
+    EXPECT_THAT(has_slabs(column_plan(4096, 8, 8, 4100)), ElementsAre(true));
+    EXPECT_THAT(has_slabs(column_plan(4096, 8, 8, 4098)), ElementsAre(false));
+    EXPECT_THAT(has_slabs(column_plan(4096, 6, 8, 4100)), ElementsAre(false));
 }
 
 TEST(Slab, IsNotForColumnsWithGapsBetweenThem) {
