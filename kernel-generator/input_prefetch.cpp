@@ -71,9 +71,7 @@ InputPrefetch::InputPrefetch(const TunedPass& tuned, const Schedule& schedule,
         if (is_from_memory) choose_slab(tuned, target);
         return;
     }
-    for (const int64_t stride : pass.load.strides)
-        byte_strides_.push_back(
-            in_users_bytes(stride * scalar_bytes(pass.load.precision), pass.load));
+    byte_strides_ = byte_strides_of(pass.load);
     if (pass.store.in_cluster) cluster_ = schedule.blocks() / groups_of(pass);
     share_ = bytes / cluster_;
     choose_asker(tuned, target, is_from_memory);

@@ -104,6 +104,13 @@ int64_t in_users_bytes(int64_t bytes, const Port& port) {
     return bytes / element * port.function->element_bytes;
 }
 
+Linear byte_strides_of(const Port& port) {
+    Linear strides = port.strides;
+    for (int64_t& stride : strides)
+        stride = in_users_bytes(stride * scalar_bytes(port.precision), port);
+    return strides;
+}
+
 std::vector<Linear*> linears_of(Port& port) {
     std::vector<Linear*> all{&port.strides};
     if (port.bound) all.push_back(&port.bound->index);

@@ -123,6 +123,9 @@ int64_t moved_bytes(const Port& port, const std::vector<int64_t>& lengths);
 /// A distance in the port's array. If a function moves its elements, they have a size of their own.
 int64_t in_users_bytes(int64_t bytes, const Port& port);
 
+/// The port's strides as such distances.
+Linear byte_strides_of(const Port& port);
+
 /// Every Linear in a port, for those who renumber or split dimensions.
 std::vector<Linear*> linears_of(Port& port);
 

@@ -72,10 +72,9 @@ std::optional<Slab> lay_out(const Pass& pass, const Schedule& schedule, int alon
     const auto bytes = [&](int64_t scalars) {
         return in_users_bytes(scalars * scalar_bytes(port.precision), port);
     };
-    Slab slab{.along = along,
-              .row_bytes = pass.lengths[along] * bytes(port.strides[along]),
-              .run_bytes = schedule.widths[along] * bytes(port.strides[along])};
-    std::ranges::transform(port.strides, std::back_inserter(slab.byte_strides), bytes);
+    Slab slab{.along = along, .byte_strides = byte_strides_of(port)};
+    slab.row_bytes = pass.lengths[along] * slab.byte_strides[along];
+    slab.run_bytes = schedule.widths[along] * slab.byte_strides[along];
 
     const std::vector<StoredAxis> axes = stored_axes(port);
     bool is_two_ended = false;
