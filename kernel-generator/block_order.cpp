@@ -2,22 +2,31 @@
 
 #include "support/arithmetic.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 namespace solfft {
 namespace {
 
-/// Where an element lies in each array that the pass reads, and that may be long. A function is
-/// taken to have a window.
-std::vector<const Linear*> places_read(const Pass& pass) {
-    std::vector places{&pass.load.strides};
-    for (const Port* port : {&pass.load, &pass.store})
-        if (port->function) places.push_back(&port->function->index);
+/// An array that a pass reads, and that may be long.
+struct ArrayRead {
+    const Linear* place;           ///< of each element in it
+    std::string_view pointer = {}; ///< if a run may have no such array
+};
+
+/// A function that gets a pointer is taken to read a window there.
+std::vector<ArrayRead> arrays_read(const Pass& pass) {
+    std::vector<ArrayRead> arrays{{&pass.load.strides}};
+    if (pass.load.function) arrays.push_back({&pass.load.function->index, "b.load_user"});
+    if (pass.store.function) arrays.push_back({&pass.store.function->index, "b.store_user"});
     for (const Stage& stage : pass.stages) {
         if (const auto* filter = std::get_if<Filter>(&stage))
-            places.push_back(&filter->port.strides);
+            arrays.push_back({&filter->port.strides});
         if (const auto* multiply = std::get_if<Multiply>(&stage); multiply && multiply->is_listed())
-            places.push_back(&multiply->index);
+            arrays.push_back({&multiply->index});
     }
-    return places;
+    return arrays;
 }
 
 /// The tiles after which the places repeat, or all of them.
@@ -29,17 +38,6 @@ int64_t period_of(const Linear& place, const Schedule& schedule) {
         if (place[dim] != 0 && schedule.tiles(dim) > 1) period = tiles;
     }
     return period;
-}
-
-/// Of the arrays that repeat at all, or 1. Passes that share a launch or a cluster must finish one
-/// transform after another.
-int64_t longest_period(const Pass& pass, const Schedule& schedule) {
-    int64_t longest = 1;
-    if (pass.has_groups() || is_in_cluster(pass)) return longest;
-    for (const Linear* place : places_read(pass))
-        if (const int64_t period = period_of(*place, schedule); period < schedule.blocks())
-            longest = std::max(longest, period);
-    return longest;
 }
 
 /// With a narrower band the runs in memory get short, and with a wider one L2 loses the array.
@@ -58,21 +56,37 @@ bool tiles_span_input(const Schedule& schedule) {
 
 BlockOrder::BlockOrder(const Pass& pass, const Schedule& schedule, const Target& target,
                        bool is_from_memory, Code& code, Unit& unit)
-    : code_(code), blocks_(schedule.blocks()), period_(longest_period(pass, schedule)),
-      band_(tiles_in_band(pass, schedule, target)),
-      starts_at_end_(is_from_memory && pass.finds_end_cached && !is_in_cluster(pass) &&
-                     !has_bands() && !tiles_span_input(schedule)) {
+    : code_(code), blocks_(schedule.blocks()), band_(tiles_in_band(pass, schedule, target)) {
+    // Passes that share a launch or a cluster must finish one transform after another.
+    if (!pass.has_groups() && !is_in_cluster(pass)) find_shared_arrays(pass, schedule);
+    const bool always_has_bands = has_bands() && pointers_.empty();
+    starts_at_end_ = is_from_memory && pass.finds_end_cached && !is_in_cluster(pass) &&
+                     !always_has_bands && !tiles_span_input(schedule);
     if (has_bands()) unit.need(Helper::bands);
     if (starts_at_end_) unit.need(Helper::from_the_end);
+}
+
+void BlockOrder::find_shared_arrays(const Pass& pass, const Schedule& schedule) {
+    for (const auto [place, pointer] : arrays_read(pass)) {
+        const int64_t period = period_of(*place, schedule);
+        if (period <= band_ || period == blocks_) continue;
+        period_ = std::max(period_, period);
+        pointers_.push_back(pointer);
+    }
+    if (std::ranges::any_of(pointers_, &std::string_view::empty)) pointers_.clear();
 }
 
 Index BlockOrder::tile(int64_t ahead) const {
     Index block = Index::named("block", blocks_ - 1) + ahead;
     if (!has_bands() && !starts_at_end_) return block;
     const std::string number = code_.text(block);
-    return code_.let_index(has_bands() ? fmt::format("in_bands({}, {}, {})", number, period_, band_)
-                                       : fmt::format("from_the_end({}, {})", number, band_),
-                           block.high());
+    const std::string in_bands = fmt::format("in_bands({}, {}, {})", number, period_, band_);
+    std::string tile = starts_at_end_ ? fmt::format("from_the_end({}, {})", number, band_) : number;
+    if (!pointers_.empty())
+        tile = fmt::format("{} ? {} : {}", fmt::join(pointers_, " || "), in_bands, tile);
+    else if (has_bands())
+        tile = in_bands;
+    return code_.let_index(tile, block.high());
 }
 
 } // namespace solfft

@@ -10,7 +10,8 @@ namespace solfft {
 ///
 /// The transforms of a batch may share a long array, such as a filter, a window or a chirp. By the
 /// time that the next one wants a part of it, that part has left L2. So the blocks then take a band
-/// of tiles from every transform in turn, and only then the next band.
+/// of tiles from every transform in turn, and only then the next band. That shortens their runs in
+/// memory, so a function has bands only in a run that gives it a pointer to read a window from.
 ///
 /// Otherwise a pass whose input is too large for L2 starts with the end, if that is still there.
 class BlockOrder {
@@ -26,11 +27,15 @@ public:
     Index tile(int64_t ahead = 0) const;
 
 private:
+    void find_shared_arrays(const Pass& pass, const Schedule& schedule);
+
     Code& code_;
     int64_t blocks_;
-    int64_t period_; ///< the tiles after which the shared array repeats
-    int64_t band_;   ///< in tiles
-    bool starts_at_end_;
+    int64_t band_;       ///< in tiles
+    int64_t period_ = 1; ///< the tiles after which the longest shared array repeats
+    /// If only functions could share an array, their pointers. A run with none has no bands.
+    std::vector<std::string_view> pointers_;
+    bool starts_at_end_ = false;
 };
 
 } // namespace solfft

@@ -26,6 +26,8 @@ FunctionOptions::FunctionOptions(CLI::App& app) {
     app.add_option("--load-user", load_user_, "A raw file for its user pointer. Default: random")
         ->needs(load);
     app.add_option("--store-user", store_user_, "The same for store()")->needs(store);
+    app.add_flag("--no-user", has_no_user_, "Both user pointers are null")
+        ->excludes("--load-user", "--store-user");
     const auto add_size = [&](const char* name, int64_t& bytes, const char* help) {
         return app.add_option(name, bytes, help)->check(CLI::Range(1, 256))->transform(decimal());
     };
@@ -55,7 +57,7 @@ UserData FunctionOptions::user_data() const {
     const auto read = [](const char* option, const std::string& file) {
         return file.empty() ? std::nullopt : std::optional(read_raw_file(option, file));
     };
-    return {read("--load-user", load_user_), read("--store-user", store_user_)};
+    return {read("--load-user", load_user_), read("--store-user", store_user_), has_no_user_};
 }
 
 } // namespace solfft

@@ -20,6 +20,7 @@ public:
 private:
     std::string load_function_, store_function_, load_user_, store_user_;
     int64_t input_bytes_ = 0, output_bytes_ = 0;
+    bool has_no_user_ = false;
 };
 
 } // namespace solfft

@@ -19,6 +19,7 @@ std::string random_user_buffer(const Problem& problem) {
 } // namespace
 
 UserBuffers::UserBuffers(const UserData& data, const Problem& problem, Device& device) {
+    if (data.is_absent) return;
     const auto buffer = [&](const std::optional<std::string>& bytes) {
         return uploaded(device, bytes ? *bytes : random_user_buffer(problem));
     };

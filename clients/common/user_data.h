@@ -10,6 +10,7 @@ namespace solfft {
 /// What load and store functions work on, as far as the problem does not say.
 struct UserData {
     std::optional<std::string> load_user, store_user; ///< random if not given
+    bool is_absent = false;                           ///< both pointers are null instead
 };
 
 /// That data on a device, for one problem. A random buffer has a complex number in the precision of

@@ -156,6 +156,16 @@ TEST_F(FftBench, FunctionsChangeTheTypesOfAFile) {
     EXPECT_THAT(run("--length 4 --load-function load", 1), HasSubstr("UTF-8"));
 }
 
+TEST_F(FftBench, GivesAFunctionANullPointerOnlyIfAsked) {
+    write("load",
+          "__device__ real load(const void*, element, void* user) { return user ? 1 : 2; }");
+    write_floats("x", {0, 0});
+    const std::string problem = "--length 2 --type r2c --load-function load";
+    EXPECT_THAT(transform(problem), is_near({2, 0, 0, 0}));
+    EXPECT_THAT(transform(problem + " --no-user"), is_near({4, 0, 0, 0}));
+    EXPECT_THAT(run(problem + " --no-user --load-user x", 2), HasSubstr("excludes"));
+}
+
 TEST_F(FftBench, TimesTheShippedWindowsButCannotCheckThem) {
     const std::string window =
         " --length 4 --load-function '" SOLFFT_SOURCE_DIR "/benchmarks/window";

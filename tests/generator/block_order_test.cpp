@@ -31,6 +31,25 @@ Target with_little_l2() {
     return target;
 }
 
+/// The block that stores each of the output's rows of 16 points. `row` is an element's, as source.
+std::vector<int> storing_blocks(Problem problem, const Recipe& recipe, std::string_view row,
+                                bool has_pointer) {
+    problem.store_function = fmt::format(
+        "__device__ void store(void* out, element at, complex, void*) {{ ((int*)out)[{}] = "
+        "blockIdx.x; }}",
+        row);
+    const std::shared_ptr<Device> device = test_device();
+    const Executable executable(build_plan(problem, recipe, with_little_l2()), device);
+    Workbench bench(device);
+    Buffers buffers = bench.buffers(without_functions(problem));
+    if (has_pointer) buffers.store_user = buffers.output;
+    executable.run(buffers);
+    device->synchronize(nullptr);
+    std::vector<int> blocks(batch(problem) * points(problem) / 16);
+    device->download(blocks.data(), buffers.output, std::ssize(blocks) * int64_t{sizeof(int)});
+    return blocks;
+}
+
 TEST(BlockOrder, HasBandsInEachPassThatReadsWhatTheBatchShares) {
     const Problem grids = shaped(Kind::r2c, {256, 256, 128}, 4);
     EXPECT_THAT(has_bands(grids), ElementsAre(false, false));
@@ -73,21 +92,24 @@ TEST(BlockOrder, KeepsOneKernelForAllBatchesAndPrefetchesInItsOrder) {
 }
 
 TEST(BlockOrder, TakesABandOfEveryTransformAndThenTheNext) {
-    Problem problem = with_channels(16, 6, 3);
-    problem.store_function = R"(__device__ void store(void* out, element at, complex, void*) {
-        ((int*)out)[at.batch] = blockIdx.x;
-    })";
-    const std::shared_ptr<Device> device = test_device();
-    const Executable executable(build_plan(problem, pass({{{4, 4}}}, 1, 4), with_little_l2()),
-                                device);
-    Workbench bench(device);
-    const Buffers buffers = bench.buffers(without_functions(problem));
-    executable.run(buffers);
-    device->synchronize(nullptr);
-    std::vector<int> blocks(18);
-    device->download(blocks.data(), buffers.output, 18 * sizeof(int));
     // The channels come first among the loops, so a row of `at.batch` is one of them.
-    EXPECT_THAT(blocks, ElementsAre(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11, 12, 14, 16, 13, 15, 17));
+    for (const bool has_pointer : {false, true})
+        EXPECT_THAT(storing_blocks(with_channels(16, 6, 3), pass({{{4, 4}}}, 1, 4), "at.batch",
+                                   has_pointer),
+                    ElementsAre(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11, 12, 14, 16, 13, 15, 17));
+}
+
+TEST(BlockOrder, HasBandsForAFunctionOnlyInARunThatGivesItAPointer) {
+    const auto blocks_of_rows = [](bool has_pointer) {
+        const Recipe columns_first{Cut{.first = {1}},
+                                   {pass({{{6}}}, 16, 16), pass({{{4, 4}}}, 1, 4)}};
+        return storing_blocks(shaped(Kind::c2c, {16, 6}, 3), columns_first, "at.offset / 16",
+                              has_pointer);
+    };
+    EXPECT_THAT(blocks_of_rows(true),
+                ElementsAre(0, 1, 2, 3, 12, 13, 4, 5, 6, 7, 14, 15, 8, 9, 10, 11, 16, 17));
+    EXPECT_THAT(blocks_of_rows(false),
+                ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17));
 }
 
 TEST(BlockOrder, MatchesFftwWhateverIsLeftForTheLastBand) {
