@@ -1,23 +1,48 @@
 #include "kernel-generator/code_length.h"
 
 #include "kernel-generator/butterfly.h"
+#include "kernel-generator/user_code.h"
 
 #include <algorithm>
 
 namespace solfft {
+namespace {
+
+constexpr const char* load_prefix = "SOLFFT_LOAD_";
+constexpr const char* store_prefix = "SOLFFT_STORE_";
+
+int64_t instructions_of(const Sweep& sweep, const Schedule& schedule, int64_t rounds) {
+    constexpr int64_t around_a_point = 10; // to read it, twiddle it and write it
+    const int64_t points = rounds * sweep.points;
+    int64_t count = points * around_a_point;
+    for (const Operation& operation : sweep.operations)
+        if (const auto* step = std::get_if<RadixStep>(&operation.work)) {
+            const auto radix = static_cast<int>(schedule.digits[step->digit].n);
+            count += points / radix * butterfly_cost(radix).instructions;
+        }
+    return count;
+}
+
+/// Without a radix step, a round is too small to keep memory busy by itself.
+bool can_loop(const Sweep& sweep, const Schedule& schedule) {
+    return !sweep.held.empty() && sweep.lanes.size() == 1 && sweep.rounds() > 1 &&
+           !schedule.sends(sweep);
+}
+
+FunctionCopies copies_in(const Sweep& sweep, const Schedule& schedule, const Port& port,
+                         const char* prefix) {
+    const bool calls_twice = is_real_array(port) && port.imaginary != Imaginary::absent;
+    const int64_t in_a_round = sweep.points * (calls_twice ? 2 : 1);
+    const bool loops = can_loop(sweep, schedule) && !schedule.exchanges_parts;
+    return {prefix, in_a_round * sweep.rounds(), in_a_round * (loops ? 1 : sweep.rounds())};
+}
+
+} // namespace
 
 int64_t instructions_of(const Schedule& schedule) {
-    constexpr int64_t around_a_point = 10; // to read it, twiddle it and write it
     int64_t count = 0;
-    for (const Sweep& sweep : schedule.sweeps) {
-        const int64_t points = sweep.rounds() * sweep.points;
-        count += points * around_a_point;
-        for (const Operation& operation : sweep.operations)
-            if (const auto* step = std::get_if<RadixStep>(&operation.work)) {
-                const auto radix = static_cast<int>(schedule.digits[step->digit].n);
-                count += points / radix * butterfly_cost(radix).instructions;
-            }
-    }
+    for (const Sweep& sweep : schedule.sweeps)
+        count += instructions_of(sweep, schedule, sweep.rounds());
     return count;
 }
 
@@ -25,8 +50,43 @@ int64_t instructions_of(const Schedule& schedule) {
 bool is_looped(const Sweep& sweep, const Schedule& schedule) {
     const bool stays_in_lds = schedule.lds_accesses(sweep) == 2 &&
                               std::ranges::none_of(sweep.operations, is_stage<Filter>);
-    return stays_in_lds && !sweep.held.empty() && sweep.lanes.size() == 1 && sweep.rounds() > 1 &&
+    return stays_in_lds && can_loop(sweep, schedule) &&
            instructions_of(schedule) > cached_instructions;
+}
+
+std::vector<std::string> looping_macros(const Sweep& sweep, const Schedule& schedule,
+                                        const Pass& pass) {
+    std::vector<std::string> macros;
+    if (!can_loop(sweep, schedule)) return macros;
+    if (pass.load.function && &sweep == &schedule.sweeps.front())
+        macros.push_back(std::string(load_prefix) + "LOOPS");
+    if (pass.store.function && &sweep == &schedule.sweeps.back())
+        macros.push_back(std::string(store_prefix) + "LOOPS");
+    return macros;
+}
+
+void count_function_copies(std::span<const TunedPass> passes, Kernel& kernel) {
+    int64_t own = 0;
+    for (const auto& [pass, tuning] : passes) {
+        const Schedule schedule = make_schedule(pass, tuning);
+        for (const Sweep& sweep : schedule.sweeps)
+            own +=
+                instructions_of(sweep, schedule, is_looped(sweep, schedule) ? 1 : sweep.rounds());
+        if (const auto& function = pass.load.function) {
+            kernel.functions.push_back(
+                copies_in(schedule.sweeps.front(), schedule, pass.load, load_prefix));
+            // Nothing prefetches for a shared launch, so each call would wait for memory in full.
+            const bool shares_launch = passes.size() > 1 && !is_in_cluster(pass);
+            kernel.functions.back().may_stand_apart = !shares_launch || may_fetch(*function);
+        }
+        if (pass.store.function)
+            kernel.functions.push_back(
+                copies_in(schedule.sweeps.back(), schedule, pass.store, store_prefix));
+    }
+    // The estimate can be an eighth short, and a small part of a long kernel is not to blame for
+    // it.
+    kernel.spare_instructions =
+        std::max(cached_instructions * 7 / 8 - own, cached_instructions / 4);
 }
 
 } // namespace solfft

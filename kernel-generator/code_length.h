@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel-generator/generator.h"
 #include "kernel-generator/schedule.h"
 
 namespace solfft {
@@ -13,5 +14,12 @@ int64_t instructions_of(const Schedule& schedule);
 
 /// Whether a sweep is a loop over its rounds, where others have each written out.
 bool is_looped(const Sweep& sweep, const Schedule& schedule);
+
+/// The macros that make a sweep such a loop, should its user's function prove long.
+std::vector<std::string> looping_macros(const Sweep& sweep, const Schedule& schedule,
+                                        const Pass& pass);
+
+/// Fills in Kernel::functions and Kernel::spare_instructions, for the passes of one launch.
+void count_function_copies(std::span<const TunedPass> passes, Kernel& kernel);
 
 } // namespace solfft

@@ -23,6 +23,15 @@ struct KernelArguments {
     void* store_user = nullptr;
 };
 
+/// The copies of a user's function in a kernel, whose length only a compiler can tell. Its macros
+/// are `prefix` and then LOOPS, which puts the calls in a loop; APART, which leaves one copy for
+/// all of them; and CALLS, their number in the probe.
+struct FunctionCopies {
+    std::string prefix;
+    int64_t written_out, in_loop; ///< the same if its calls cannot be in a loop
+    bool may_stand_apart = true;
+};
+
 /// A kernel's source and how to launch it.
 struct Kernel {
     std::string name;   ///< of the extern "C" entry point
@@ -35,6 +44,9 @@ struct Kernel {
     int64_t counter_bytes = 0;
     /// It waits for the kernel before it by itself, so the driver may start it early.
     bool may_start_early = false;
+    std::vector<FunctionCopies> functions;
+    int64_t spare_instructions = 0; ///< that the rest of its code leaves them in the cache
+    std::string probe;              ///< the source of a kernel that only calls them
 };
 
 } // namespace solfft

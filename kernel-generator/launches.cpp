@@ -51,10 +51,15 @@ Kernel assemble(Kernel kernel, std::span<const TunedPass> passes, const Code& en
     // AMD's second bound counts wavefronts on a SIMD, not blocks, and is better left to its
     // compiler.
     const bool bounds_blocks = resident_blocks > 0 && target.dialect != Dialect::amd;
+    const Port& load = passes.front().pass.load;
+    const Port& store = passes.back().pass.store;
+    if (load.function || store.function) {
+        count_function_copies(passes, kernel);
+        kernel.probe = probe_of(load, store, target.dialect);
+    }
     kernel.source = fmt::format(
         "{}{}{}\nextern \"C\" __global__ void {}__launch_bounds__({}{}) {}(Buffers b) {{\n{}{}}}\n",
-        user_code(passes.front().pass.load, passes.back().pass.store, target.dialect),
-        unit.definitions(), kernel.source,
+        user_code(load, store, target.dialect), unit.definitions(), kernel.source,
         kernel.cluster > 1 ? fmt::format("__cluster_dims__({}, 1, 1) ", kernel.cluster) : "",
         kernel.threads, bounds_blocks ? fmt::format(", {}", resident_blocks) : "", kernel.name,
         kernel.may_start_early ? "    take_turn();\n" : "", entry.source());

@@ -1,19 +1,55 @@
 #include "kernel-generator/load_writer.h"
 
+#include "kernel-generator/user_code.h"
+
 namespace solfft {
 
 std::string LoadWriter::register_of(const Move& move) const {
     return move.element->value + std::string(member_for(move, pass_.load));
 }
 
+std::string LoadWriter::fetched_for(const Move& move) {
+    return fmt::format("fetched_{}[{}]", move.element->value,
+                       move.at.part == Part::imaginary ? 1 : 0);
+}
+
+std::string LoadWriter::function_arguments(const Address& from, Method method) {
+    return fmt::format("{0}(in), {1}, {0}(b.load_user)", method,
+                       element_argument(from, code_, !method.empty()));
+}
+
+/// No compiler moves a load past a branch, and a division or a cosine has one. The calls would
+/// then wait for memory one by one, so all their fetches come first.
+void LoadWriter::fetch(const Sweep& sweep, std::span<const Round> rounds, Way way) {
+    size_t elements = 0;
+    for (const Round& round : rounds)
+        elements += round.elements.size();
+    code_.line("user::before_load::Fetched fetched_x[{}][2] = {{}};", elements);
+    for (const Round& round : rounds)
+        code_.when(round.active, [&] {
+            const std::vector<Move> moves =
+                access_.moves(pass_.load, round, sweep, sweep.before, way.in_pairs);
+            for (const Move& move : moves) {
+                const std::string arguments =
+                    function_arguments(address_of(move, moves, round, code_), way.method);
+                code_.line("{}{} = user::before_load::read_ahead({});",
+                           code_.prefix(move.at.present), fetched_for(move), arguments);
+            }
+        });
+    unit_.need(Helper::holding);
+    code_.line("hold(fetched_x);");
+}
+
 void LoadWriter::load(const Move& move, const Address& from, Method method) {
     const Port& port = pass_.load;
     const bool is_whole = member_for(move, port).empty();
     std::string loaded;
-    if (port.function)
-        loaded = fmt::format("user::read<{0}>({1}(in), {2}, {1}(b.load_user))",
-                             is_whole ? "cplx" : "real", method,
-                             element_argument(from, code_, !method.empty()));
+    if (port.function && may_fetch(*port.function))
+        loaded = fmt::format("user::read<{}>({}, {})", is_whole ? "cplx" : "real",
+                             function_arguments(from, method), fetched_for(move));
+    else if (port.function)
+        loaded = fmt::format("user::fetch_and_read<{}>({})", is_whole ? "cplx" : "real",
+                             function_arguments(from, method));
     else if (is_whole)
         loaded = load_call(port, from.offset, method);
     else
@@ -100,6 +136,7 @@ void LoadWriter::load(const Sweep& sweep, std::span<Round> rounds) {
     const Port& port = pass_.load;
     const bool in_pairs = access_.has_pairs(port, rounds.front(), sweep, sweep.before);
     access_.with_methods(port, in_pairs, "in", [&](Method method) {
+        if (port.function && may_fetch(*port.function)) fetch(sweep, rounds, {method, in_pairs});
         // The compiler does without a branch for a round of one element.
         const bool is_fallback = calls_for_pairs(port) && method.empty();
         if (!port.function || is_fallback || sweep.points == 1)

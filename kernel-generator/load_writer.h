@@ -30,6 +30,7 @@ private:
         bool in_pairs;
     };
 
+    void fetch(const Sweep& sweep, std::span<const Round> rounds, Way way);
     void load_each(const Sweep& sweep, std::span<Round> rounds, Way way);
     void load_jointly(const Sweep& sweep, std::span<Round> rounds, Way way, bool is_ragged);
     void load(const Sweep& sweep, Round& round, Way way);
@@ -37,7 +38,9 @@ private:
     void settle(const Sweep& sweep, const Round& round, bool in_pairs);
     void settle(const Move& move);
     std::string load_call(const Port& port, const Index& offset, Method method);
+    std::string function_arguments(const Address& from, Method method);
     std::string register_of(const Move& move) const;
+    static std::string fetched_for(const Move& move);
 
     const Pass& pass_;
     const Geometry& geometry_;

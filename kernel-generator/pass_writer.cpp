@@ -97,7 +97,7 @@ public:
             if (is_looped(sweep, schedule_))
                 write_as_loop(sweep, points);
             else
-                write_each_round(sweep, points);
+                write_unless_looped(sweep, points);
         }
         if (holds_input_) barrier();
     }
@@ -161,6 +161,17 @@ private:
         code_.block(head, [&] {
             write_rounds(sweep, {geometry_for("item", items).sole_round(sweep)}, points);
         });
+    }
+
+    /// The compiler is told whether the user's function is too long to be written out.
+    void write_unless_looped(const Sweep& sweep, int64_t points) {
+        const std::vector<std::string> macros = looping_macros(sweep, schedule_, tuned_.pass);
+        if (macros.empty()) return write_each_round(sweep, points);
+        code_.line("#if defined {}", fmt::join(macros, " || defined "));
+        write_as_loop(sweep, points);
+        code_.line("#else");
+        code_.block("", [&] { write_each_round(sweep, points); });
+        code_.line("#endif");
     }
 
     void write_each_round(const Sweep& sweep, int64_t points) {

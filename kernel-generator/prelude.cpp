@@ -175,6 +175,18 @@ DEVICE void keep_order() { __syncwarp(); } // or later loads move ahead of earli
     Spelling{Helper::ordering, {}, R"(
 DEVICE void keep_order() {}
 )"},
+    Spelling{Helper::holding, Dialect::nvidia, R"(
+// Waits for nothing, but keeps the loads of a value from sinking to its first use.
+template <class T> DEVICE void hold(const T& value) {
+    unsigned words[(sizeof value + 3) / 4] = {};
+    memcpy(words, &value, sizeof value);
+    #pragma unroll
+    for (const unsigned word : words) asm volatile("" :: "r"(word));
+}
+)"},
+    Spelling{Helper::holding, {}, R"(
+template <class T> DEVICE void hold(const T&) {}
+)"},
     Spelling{Helper::lookup, Dialect::nvidia, R"(
 DEVICE int lookup(const int* p) { return __ldg(p); }
 DEVICE cplx lookup(const cplx* p) {

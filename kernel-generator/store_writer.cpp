@@ -61,10 +61,11 @@ void StoreWriter::write(const Sweep& sweep, const Round& round) {
 /// For all that a compiler knows, each store changes what the next call reads, so the calls would
 /// wait for memory one by one. A group's fetches therefore all come before its stores.
 void StoreWriter::call_function(std::span<const Call> group, Method method) {
-    code_.line("user::Fetched fetched[{}] = {{}};", group.size());
+    code_.line("user::before_store::Fetched fetched[{}] = {{}};", group.size());
     for (size_t i = 0; const Call& call : group)
-        code_.line("{0}fetched[{1}] = user::read_ahead({2}(out), {3}, {2}(b.store_user));",
-                   call.guard, i++, method, call.element);
+        code_.line(
+            "{0}fetched[{1}] = user::before_store::read_ahead({2}(out), {3}, {2}(b.store_user));",
+            call.guard, i++, method, call.element);
     for (size_t i = 0; const Call& call : group)
         code_.line("{0}user::write({2}(out), {3}, {4}, {2}(b.store_user), fetched[{1}]);",
                    call.guard, i++, method, call.element, call.value);

@@ -24,6 +24,7 @@ enum class Helper {
     opaque_truth,
     opaque_thread,
     ordering,
+    holding,
     swapping,
     lookup,
     lds,

@@ -7,9 +7,15 @@
 
 namespace solfft {
 
-/// The text that starts a kernel with these two ends: the user's functions, and user::read,
-/// user::read_ahead and user::write, through which the passes call them. Empty if there are none.
+/// The text that starts a kernel with these two ends: the user's functions, and those in
+/// namespace `user` through which the passes call them. Empty if there are none.
 std::string user_code(const Port& load, const Port& store, Dialect dialect);
+
+/// Kernel::probe for the same.
+std::string probe_of(const Port& load, const Port& store, Dialect dialect);
+
+/// If not, its calls need no fetches before them.
+bool may_fetch(const Function& function);
 
 /// Runs `compile`. A compiler's failure is put down to its installation, so this rewords one that
 /// names the user's own text.

@@ -135,14 +135,14 @@ void VectorAccess::call_function(const Port& port, const std::string& value,
     const std::string lane =
         fmt::format("{}, lane, {}", value, address.is_image.empty() ? "false" : address.is_image);
     if (&port == &pass_.store)
-        code_.line(
-            "user::write(out, {0}, {1}, b.store_user, "
-            "user::read_ahead(out, {0}, b.store_user));",
-            at, is_real_array(port) ? weighted(scalar, address) : fmt::format("lane_of({})", lane));
+        code_.line("user::fetch_and_write(out, {}, {}, b.store_user);", at,
+                   is_real_array(port) ? weighted(scalar, address)
+                                       : fmt::format("lane_of({})", lane));
     else if (is_real_array(port))
-        code_.line("{} = user::read<real>(in, {}, b.load_user){};", scalar, at, address.weight);
+        code_.line("{} = user::fetch_and_read<real>(in, {}, b.load_user){};", scalar, at,
+                   address.weight);
     else
-        code_.line("set_lane({}, user::read<Entry>(in, {}, b.load_user));", lane, at);
+        code_.line("set_lane({}, user::fetch_and_read<Entry>(in, {}, b.load_user));", lane, at);
 }
 
 bool VectorAccess::load(const Port& port, const Run& run) {

@@ -5,8 +5,8 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 solfft_component(device
   SOURCES
     architectures.cpp compiler.cpp cuda_driver.cpp device.cpp disk_cache.cpp driver.cpp
-    emulator.cpp fibers.cpp gpu.cpp gpu_link.cpp gpu_turnstile.cpp hip_driver.cpp
-    host_compiler.cpp kernel_cache.cpp rtc.cpp shared_library.cpp
+    emulator.cpp fibers.cpp function_forms.cpp gpu.cpp gpu_link.cpp gpu_turnstile.cpp
+    hip_driver.cpp host_compiler.cpp kernel_cache.cpp rtc.cpp shared_library.cpp
     cpu.cpp host_device.cpp thread_pool.cpp
   USES solfft_support Boost::context ${CMAKE_DL_LIBS})
 

@@ -3,6 +3,7 @@
 #include "device/architectures.h"
 #include "device/disk_cache.h"
 #include "device/environment.h"
+#include "device/function_forms.h"
 #include "device/rtc.h"
 #include "support/log.h"
 
@@ -83,15 +84,34 @@ CompiledKernel unpack(const Kernel& kernel, Dialect dialect, std::string_view en
         .lds_bytes = kernel.lds_bytes + read(".group_segment_fixed_size", " bytes smem")};
 }
 
+std::string key_of(const Kernel& kernel, const std::vector<std::string>& options,
+                   const std::string& version) {
+    return fmt::format("{}\n{}\n{}", version, fmt::join(options, " "), kernel.source);
+}
+
+/// NVRTC's options, and those that suit the length of the user's functions.
+std::vector<std::string> with_forms(std::vector<std::string> options, const Kernel& kernel,
+                                    const Rtc& rtc, const DiskCache& cache) {
+    constexpr int64_t instruction_bytes = 16;
+    const Kernel probe{.name = kernel.name, .source = kernel.probe};
+    const auto probe_length = [&](std::vector<std::string> all) {
+        all.insert(all.end(), options.begin(), options.end());
+        const auto compile = [&] { return rtc.compile(probe, all).code; };
+        return std::ssize(cache.find_or_make(key_of(probe, all, rtc.version()), compile)) /
+               instruction_bytes;
+    };
+    for (std::string& form : function_forms(kernel, probe_length))
+        options.push_back(std::move(form));
+    return options;
+}
+
 } // namespace
 
 CompiledKernel compile_with(const Kernel& kernel, const Target& target, int newest_release) {
     check_limits(kernel, target);
     const auto libraries = rtc_libraries(target, newest_release);
     const auto options = rtc_options(target);
-    const auto key = [&](const std::string& version) {
-        return fmt::format("{}\n{}\n{}", version, fmt::join(options, " "), kernel.source);
-    };
+    const auto key = [&](const std::string& version) { return key_of(kernel, options, version); };
 
     const DiskCache cache;
     const VersionMemo memo(cache, libraries);
@@ -103,7 +123,9 @@ CompiledKernel compile_with(const Kernel& kernel, const Target& target, int newe
     if (remembered != rtc.version()) memo.remember(rtc.path(), rtc.version());
     return unpack(kernel, target.dialect, cache.find_or_make(key(rtc.version()), [&] {
         log("compiling {} for {} with {}", kernel.name, target.arch, rtc.version());
-        const auto [code, report] = rtc.compile(kernel, options);
+        const auto [code, report] = rtc.compile(
+            kernel,
+            target.dialect == Dialect::nvidia ? with_forms(options, kernel, rtc, cache) : options);
         return report + '\0' + code;
     }));
 }

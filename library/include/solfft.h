@@ -280,7 +280,13 @@ SOLFFT_API solfft_status solfft_description_set_filter_distances(solfft_descript
  *
  * The array may hold any type: `element_bytes` is what one unit of the offset takes, up to 256. It
  * is 0 if there is no such size, and the array may then be null. In place it must be the size of
- * the plan's own element, and a function may touch no other element. */
+ * the plan's own element, and a function may touch no other element.
+ *
+ * On a GPU, a load that divides, branches or calls the likes of cos is faster if it leaves its
+ * reading to a `fetch` in the same source, whose result it takes as a fourth argument. T is any
+ * type of plain data:
+ *
+ *     __device__ T fetch(const void* input, element at, void* user) { ... } */
 SOLFFT_API solfft_status solfft_description_set_load_function(solfft_description* description,
                                                               const char* source,
                                                               int64_t element_bytes);
@@ -289,10 +295,8 @@ SOLFFT_API solfft_status solfft_description_set_load_function(solfft_description
  *
  *     __device__ void store(void* output, element at, complex value, void* user) { ... }
  *
- * On a GPU, a store that also reads memory is faster if it leaves that to a `fetch` in the same
- * source, whose result it takes as a fifth argument. T is any type of plain data:
- *
- *     __device__ T fetch(const void* output, element at, void* user) { ... } */
+ * One that also reads memory is faster with a `fetch` of its own, as above, whose result it takes
+ * as a fifth argument. */
 SOLFFT_API solfft_status solfft_description_set_store_function(solfft_description* description,
                                                                const char* source,
                                                                int64_t element_bytes);

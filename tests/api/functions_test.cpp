@@ -59,8 +59,7 @@ TEST(Functions, TakeBytesInAndGivePowerOut) {
     EXPECT_THAT(output.values(), Pointwise(FloatNear(2e-4), expected));
 }
 
-/// How often the two functions are called for each element of a packed problem. A fetch adds 100
-/// to the stores.
+/// How often the two functions are called for each element of a packed problem. A fetch adds 100.
 std::pair<std::vector<int>, std::vector<int>> calls(Problem problem, bool fetches) {
     constexpr std::string_view count = R"(
         __device__ void count(void* counts, element at, int step = 1) {
@@ -69,18 +68,18 @@ std::pair<std::vector<int>, std::vector<int>> calls(Problem problem, bool fetche
         #else
             __atomic_fetch_add((int*)counts + at.offset, step, __ATOMIC_RELAXED);
         #endif
-        })";
+        }
+        __device__ int fetch(const void*, element at, void* n) { count(n, at, 100); return 0; })";
     const auto type = [&](Side side) { return is_real(problem, side) ? "real" : "complex"; };
     const auto elements = [&](Side side) {
         return std::vector<int>(span_bytes(problem, side) / element_bytes(problem, side));
     };
-    problem.load_function = fmt::format(
-        "{} __device__ {} load(const void*, element at, void* n) {{ count(n, at); return {{}}; }}",
-        count, type(Side::input));
+    problem.load_function = fmt::format("{} __device__ {} load(const void*, element at, void* n{}) "
+                                        "{{ count(n, at); return {{}}; }}",
+                                        count, type(Side::input), fetches ? ", int" : "");
     problem.store_function = fmt::format(
-        "{} __device__ int fetch(void*, element at, void* n) {{ count(n, at, 100); return 0; }}"
-        "__device__ void store(void*, element at, {}, void* n{}) {{ count(n, at); }}",
-        count, type(Side::output), fetches ? ", int" : "");
+        "{} __device__ void store(void*, element at, {}, void* n{}) {{ count(n, at); }}", count,
+        type(Side::output), fetches ? ", int" : "");
     const OnDevice loads(elements(Side::input));
     const OnDevice stores(elements(Side::output));
     run(CPlan(problem), {.load_user = loads.get(), .store_user = stores.get()});
@@ -100,9 +99,11 @@ TEST(Functions, AreCalledAsOftenAsDocumented) {
                                               {shaped(Symmetry::dst3, {12, 40, 10}, 3), 4}}) {
         for (const bool fetches : {false, true}) {
             const auto [loads, stores] = calls(problem, fetches);
-            EXPECT_THAT(loads, Each(testing::AllOf(testing::Ge(1), testing::Le(most_loads))))
-                << spell(problem);
-            EXPECT_THAT(stores, Each(fetches ? 101 : 1)) << spell(problem);
+            std::vector<int> allowed{fetches ? 101 : 1};
+            while (std::ssize(allowed) < most_loads)
+                allowed.push_back(allowed.back() + allowed.front());
+            EXPECT_THAT(loads, Each(testing::AnyOfArray(allowed))) << spell(problem);
+            EXPECT_THAT(stores, Each(allowed.front())) << spell(problem);
         }
     }
 }
@@ -148,10 +149,42 @@ TEST(Functions, AStoreTakesWhatItsFetchHasRead) {
     }
 }
 
-TEST(Functions, AStoreOfFourArgumentsMayUseTheNameFetchAsItLikes) {
+TEST(Functions, ALoadTakesWhatItsFetchHasRead) {
+    for (Problem problem :
+         {dense(of_kind(Kind::r2c), {1000}, 3), dense(of_kind(Kind::r2c), {100000}),
+          shaped(Symmetry::dct3, {4096}, 3), shaped(Symmetry::dst4, {20, 45}, 3)}) {
+        const CPlan plain(problem);
+        std::vector<short> samples;
+        std::vector<float> windowed;
+        for (const float wave : waves(plain.bytes(SOLFFT_BUFFER_INPUT), 0.1)) {
+            const auto index = static_cast<double>(std::ssize(samples) % points(problem));
+            samples.push_back(static_cast<short>(30000 * wave));
+            windowed.push_back(static_cast<float>(samples.back() / 32767.0 * std::cos(index / 64)));
+        }
+        const OnDevice result(waves(plain.bytes(SOLFFT_BUFFER_OUTPUT), 0));
+        run(plain, {.input = OnDevice(windowed).get(), .output = result.get()});
+        const std::vector<float> expected = result.values();
+
+        problem.load_function = R"(
+            __device__ short fetch(const void* input, element at, void*) {
+                return ((const short*)input)[at.offset];
+            }
+            __device__ real load(const void*, element at, void*, short sample) {
+                return sample / 32767.0f * cosf(at.index / 64.0f);
+            })";
+        problem.loaded_bytes = sizeof(short);
+        const OnDevice fused(waves(plain.bytes(SOLFFT_BUFFER_OUTPUT), 0));
+        run(CPlan(problem), {.input = OnDevice(samples).get(), .output = fused.get()});
+        const float tolerance = 1e-6F * std::ranges::max(expected);
+        EXPECT_THAT(fused.values(), Pointwise(FloatNear(tolerance), expected)) << spell(problem);
+    }
+}
+
+TEST(Functions, OneWithNoFurtherArgumentMayUseTheNameFetchAsItLikes) {
     for (const char* own :
          {"__device__ int fetch(int one) { return one; }",
-          "__device__ real fetch(void*, element, void* null) { return *(volatile real*)null; }",
+          "__device__ real fetch(const void*, element, void* null) { return *(volatile real*)null; "
+          "}",
           "#define fetch(one) one", "constexpr int fetch = 1;", "namespace fetch {}"}) {
         Problem problem = dense(of_kind(Kind::c2r), {8});
         problem.store_function = fmt::format(R"({}
@@ -159,6 +192,11 @@ TEST(Functions, AStoreOfFourArgumentsMayUseTheNameFetchAsItLikes) {
                 ((T*)output)[at.offset] = x;
             }})",
                                              own);
+        problem.load_function = fmt::format(R"({}
+            __device__ complex load(const void* input, element at, void*) {{
+                return ((const complex*)input)[at.offset];
+            }})",
+                                            own);
         EXPECT_TRUE(CPlan(problem).is_right()) << own;
     }
 }
@@ -170,6 +208,13 @@ TEST(Functions, ACompileErrorComesBackWithTheCompilersMessage) {
     const solfft_status status = create_plan(&plan, problem, description_of(problem).get());
     EXPECT_TRUE(refused(status, "the store function does not compile", SOLFFT_COMPILE_FAILED));
     EXPECT_THAT(solfft_last_error(), testing::ContainsRegex("store function[:(]2.*mispelt"));
+
+    Problem warned = problem;
+    warned.load_function = "#pragma message(\"harmless\")\n"
+                           "__device__ complex load(const void*, element, void*) { return {}; }";
+    EXPECT_TRUE(refused(create_plan(&plan, warned, description_of(warned).get()),
+                        "the store function does not compile", SOLFFT_COMPILE_FAILED));
+    EXPECT_THAT(solfft_last_error(), testing::HasSubstr("harmless"));
 
     const std::string of_five = "__device__ void store(void*, element, complex, void*, real) {}";
     for (const auto& [fetch, cause] :
@@ -185,11 +230,13 @@ TEST(Functions, ACompileErrorComesBackWithTheCompilersMessage) {
     problem.store_function.clear();
     for (const char* source :
          {"__device__ real load(const void*, element, void*) { return 0; }",
-          "__device__ complex load(const void*, element, void*) { return {};"}) {
+          "__device__ complex load(const void*, element, void*) { return {};",
+          "__device__ complex load(const void*, element, void*, real) { return {}; }"}) {
         problem.load_function = source;
         EXPECT_TRUE(refused(create_plan(&plan, problem, description_of(problem).get()),
                             "the load function does not compile", SOLFFT_COMPILE_FAILED));
     }
+    EXPECT_THAT(solfft_last_error(), testing::HasSubstr("what fetch(input, at, user) returns"));
 }
 
 } // namespace

@@ -185,6 +185,16 @@ TEST_F(Property, EveryPlanInBandsMatchesFftw) {
     }));
 }
 
+TEST_F(Property, EveryFormOfAFunctionMatchesFftw) {
+    EXPECT_TRUE(rc::check([] {
+        const Problem problem = draw_fused_problem(4096, 1);
+        RC_PRE(has_functions(problem));
+        const Target target = cluster_device()->target();
+        check_plan(problem, draw_memory_bound_plan(problem, target, "#if defined SOLFFT_"),
+                   cluster_device());
+    }));
+}
+
 /// A prefetch that strays changes no result here, but on a card its addresses may be unmapped.
 void expect_prefetches_in_arrays(const std::function<Problem()>& draw_one, std::string_view text) {
     const auto emulator = open_emulator({.target = with_clusters()});

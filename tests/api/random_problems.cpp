@@ -75,22 +75,30 @@ std::string copying_function(const Problem& problem, Side side) {
                             is_axis ? "index" : "batch", n, stride);
     }
     text += " return offset == at.offset && at.index == 0 && at.batch == 0 ? offset : -1;\n}\n";
-    if (side == Side::input)
-        return text + (is_real(problem, side) ? R"(
-__device__ real load(const void* in, element at, void*) { return ((const real*)in)[offset_of(at)]; })"
-                                              : R"(
-__device__ complex load(const void* in, element at, void*) {
-    const real* parts = (const real*)in + 2 * offset_of(at);
-    return {parts[0], parts[1]};
-})");
     const bool fetches = one_in(2);
-    return text + fmt::format(R"(
-__device__ long long fetch(void*, element at, void*) {{ return offset_of(at); }}
-__device__ void store(void* out, element at, {} value, void*{}) {{
+    // The forms that a long function gets on an NVIDIA card.
+    for (const char* form : {"LOOPS", "APART"})
+        if (one_in(2))
+            text += fmt::format("#define SOLFFT_{}_{} 1\n", side == Side::input ? "LOAD" : "STORE",
+                                form);
+    if (fetches)
+        text +=
+            "__device__ long long fetch(const void*, element at, void*) { return offset_of(at); }";
+    constexpr std::string_view load = R"(
+__device__ {0} load(const void* in, element at, void*{1}) {{
+    {0} value = {{}};
     constexpr int parts = sizeof value / sizeof(real);
-    if ({} != at.offset) return;
+    if ({2} != at.offset) return value;
+    for (int i = 0; i < parts; ++i) ((real*)&value)[i] = ((const real*)in)[parts * at.offset + i];
+    return value;
+}})";
+    constexpr std::string_view store = R"(
+__device__ void store(void* out, element at, {0} value, void*{1}) {{
+    constexpr int parts = sizeof value / sizeof(real);
+    if ({2} != at.offset) return;
     for (int i = 0; i < parts; ++i) ((real*)out)[parts * at.offset + i] = ((real*)&value)[i];
-}})",
+}})";
+    return text + fmt::format(fmt::runtime(side == Side::input ? load : store),
                               is_real(problem, side) ? "real" : "complex",
                               fetches ? ", long long fetched" : "",
                               fetches ? "fetched" : "offset_of(at)");
@@ -162,7 +170,7 @@ void draw_layout(Problem& problem) {
         }
 }
 
-Problem draw_fused_problem(int64_t max_points) {
+Problem draw_fused_problem(int64_t max_points, int functions_one_in) {
     Problem problem = draw_problem(static_cast<Kind>(draw(0, 5)), max_points);
     if (problem.kind == Kind::r2r) {
         problem.orthogonal = one_in(3);
@@ -173,9 +181,9 @@ Problem draw_fused_problem(int64_t max_points) {
     if (is_convolution(problem)) draw_filter(problem);
     draw_layout(problem);
     const bool is_wide = problem.precision == arithmetic_of(problem.precision);
-    if (is_wide && !problem.planar_input && one_in(5))
+    if (is_wide && !problem.planar_input && one_in(functions_one_in))
         problem.load_function = copying_function(problem, Side::input);
-    if (is_wide && !problem.planar_output && one_in(5))
+    if (is_wide && !problem.planar_output && one_in(functions_one_in))
         problem.store_function = copying_function(problem, Side::output);
     if (problem.in_place || one_in(2)) {
         problem.loaded_bytes = element_bytes(problem, Side::input);

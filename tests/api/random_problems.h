@@ -16,6 +16,6 @@ Problem draw_problem(Kind kind, int64_t max_points);
 void draw_layout(Problem& problem);
 
 /// With its layout, and with ranges, a filter, symmetries or functions.
-Problem draw_fused_problem(int64_t max_points);
+Problem draw_fused_problem(int64_t max_points, int functions_one_in = 5);
 
 } // namespace solfft

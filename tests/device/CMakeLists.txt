@@ -1,4 +1,5 @@
-solfft_test(device SOURCES cache_test.cpp compiler_test.cpp device_test.cpp USES solfft_device)
+solfft_test(device SOURCES cache_test.cpp compiler_test.cpp device_test.cpp function_forms_test.cpp
+                   USES solfft_device)
 solfft_test(emulator SOURCES emulator_test.cpp USES solfft_device solfft_asan_runtime)
 
 function(solfft_skipped_test name reason)

@@ -93,6 +93,16 @@ inline Problem with_functions(Problem problem) {
     return problem;
 }
 
+/// The same with a fetch for the load too, and with the forms that long functions get.
+inline Problem with_long_functions(Problem problem) {
+    problem = with_functions(problem);
+    problem.load_function = R"(#define SOLFFT_LOAD_LOOPS 1
+        __device__ real fetch(const void* in, element at, void*) { return ((const real*)in)[at.offset]; }
+        __device__ real load(const void*, element, void*, real x) { return x; })";
+    problem.store_function.insert(0, "#define SOLFFT_STORE_APART 1\n");
+    return problem;
+}
+
 inline Recipe pass(std::vector<AxisTuning> axes, int tile, int threads, Tuning flags = {}) {
     flags.axes = std::move(axes);
     flags.tile = tile;
@@ -180,6 +190,7 @@ inline std::vector<Example> fused_examples() {
          {Cut{.split_axis = 0, .split_length = 45, .lag_bytes = 5000},
           {pass({{{3, 7}}}, 5, 32, fast), pass({{{9, 5}}}, 8, 32, fast)}}},
         {"functions", with_functions(shaped(r2c, {60}, 9)), pass({{{6, 5}}}, 4, 32)},
+        {"long_functions", with_long_functions(shaped(r2c, {60}, 9)), pass({{{6, 5}}}, 8, 32)},
         {"function_rounds", with_functions(shaped(r2c, {600}, 9)),
          pass({{{20, 15}}}, 7, 48, {.resident_blocks = 8})},
     };

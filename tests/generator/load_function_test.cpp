@@ -1,6 +1,7 @@
 // The shape of the source around a load function's calls, on which their speed depends.
 
-#include "device/device.h"
+#include "device/compiler.h"
+#include "device/rtc.h"
 #include "examples.h"
 #include "plan/chain.h"
 
@@ -20,6 +21,10 @@ Kernel three_rounds(const Problem& problem, int resident_blocks) {
         {.axes = {{{20, 15, 15}}}, .tile = 1, .threads = 96, .resident_blocks = resident_blocks});
 }
 
+constexpr std::string_view lone_ragged_round = R"(if (thread < 33) {
+            cplx x[20];
+            if (are_aligned(in, )";
+
 TEST(LoadFunction, TakesAsManyRoundsAtOnceAsFitWithAWindowAndKeepsThemInOrder) {
     const Problem plain = shaped(Kind::r2c, {9000}, 8);
     // Two rounds and their window would take 160 of 168 registers.
@@ -35,7 +40,7 @@ TEST(LoadFunction, ALoneRaggedRoundHasOneGuardAndNoZerosToKeep) {
     const Problem plain = shaped(Kind::r2c, {9000}, 8);
     const Kernel kernel = three_rounds(with_functions(plain), 4);
     EXPECT_EQ(occurrences(kernel, "if (thread < 33)"), 1);
-    EXPECT_EQ(occurrences(kernel, "if (thread < 33) {\n        cplx x[20];"), 1);
+    EXPECT_EQ(occurrences(kernel, lone_ragged_round), 1);
     EXPECT_GT(occurrences(three_rounds(plain, 4), "if (thread < 33)"), 1);
 }
 
@@ -45,6 +50,51 @@ TEST(LoadFunction, SoHasASoleRoundOfPairsOrOfReals) {
         const Kernel kernel = kernel_for_h100(with_functions(shaped(Kind::r2c, {n}, 90)), tuning);
         EXPECT_EQ(occurrences(kernel, "if (thread < 27)"), 1) << n;
     }
+}
+
+TEST(LoadFunction, AllOfARoundsFetchesComeBeforeItsFirstCall) {
+    const Problem problem = with_long_functions(shaped(Kind::r2c, {9000}, 8));
+    const Kernel kernel = three_rounds(problem, 4);
+    const auto fetches_from = [&](std::string_view text) {
+        return occurrences(kernel, "] = user::before_load::read_ahead(", kernel.source.find(text));
+    };
+    EXPECT_EQ(fetches_from("Fetched fetched_x") - fetches_from("hold(fetched_x)"), 40);
+    EXPECT_EQ(fetches_from("hold(fetched_x)"), fetches_from(".x = user::read<real>("));
+    EXPECT_EQ(occurrences(three_rounds(with_functions(problem), 4), "fetched_x"), 0);
+}
+
+TEST(LoadFunction, TheKernelCountsItsCopiesWrittenOutAndInALoop) {
+    const auto copies = [](const Kernel& kernel) {
+        return std::pair(kernel.functions.at(0).written_out, kernel.functions.at(0).in_loop);
+    };
+    Problem problem = with_functions(shaped(Kind::r2c, {9000}, 8));
+    EXPECT_EQ(copies(three_rounds(problem, 4)), std::pair(120L, 40L));
+    EXPECT_EQ(copies(kernel_for_h100(problem, {.axes = {{{20, 15, 15}}}, .threads = 256})),
+              std::pair(40L, 40L));
+    problem.kind = Kind::c2c;
+    problem = packed(problem, {4500}, 8);
+    EXPECT_EQ(copies(three_rounds(problem, 4)), std::pair(60L, 20L));
+    EXPECT_TRUE(three_rounds(without_functions(problem), 4).functions.empty());
+}
+
+TEST(LoadFunction, NvrtcWritesOutOnlyAShortOne) {
+    const Target target = target_for_arch("sm_90");
+    if (!SharedLibrary(rtc_libraries(target, 99), SharedLibrary::Lifetime::process,
+                       Status::compile_failed))
+        GTEST_SKIP() << "NVRTC is not installed";
+    const auto code_bytes = [&](std::string_view weight, std::string_view macros) {
+        Problem problem = shaped(Kind::r2c, {9000}, 8);
+        problem.load_function = fmt::format(R"({}
+            __device__ real load(const void* in, element at, void* user) {{
+                return ((const real*)in)[at.offset] * {};
+            }})",
+                                            macros, weight);
+        return compile_for(three_rounds(problem, 4), target).code.size();
+    };
+    constexpr std::string_view written_out = "#undef SOLFFT_LOAD_LOOPS\n#undef SOLFFT_LOAD_APART";
+    EXPECT_EQ(code_bytes("((real*)user)[at.index]", ""),
+              code_bytes("((real*)user)[at.index]", written_out));
+    EXPECT_LT(2 * code_bytes("cosf(at.index)", ""), code_bytes("cosf(at.index)", written_out));
 }
 
 TEST(LoadFunction, EveryThreadStillPrefetchesItsPartOfAFreshFilter) {
@@ -57,8 +107,7 @@ TEST(LoadFunction, EveryThreadStillPrefetchesItsPartOfAFreshFilter) {
                         .resident_blocks = 4};
     const Kernel kernel = kernel_for_h100(with_functions(problem), tuning);
     EXPECT_GT(occurrences(kernel, "prefetch(filter + "), 0);
-    EXPECT_EQ(occurrences(kernel, "if (thread < 33) {\n        cplx x[20];\n        if (are_al"),
-              0);
+    EXPECT_EQ(occurrences(kernel, lone_ragged_round), 0);
 }
 
 TEST(LoadFunction, LeavesStreamingToTheTuningAndMarksNoPairsInALonePass) {

@@ -232,8 +232,8 @@ TEST(Source, AFunctionStreamsItsInputAndLoadsItsRoundsUnderOneGuard) {
     const Kernel kernel = ring_kernel(with_functions(shaped(Kind::r2c, {600}, 9)));
     EXPECT_EQ(occurrences(kernel, "    in = streamed(in);"), 1);
     EXPECT_EQ(occurrences(kernel, "    out = streamed(out);"), 1);
-    // Two rounds of four pairs together, and apart for threads that have only one.
-    EXPECT_EQ(occurrences(kernel, "= user::read<real>("), 2 * 16);
+    // Two rounds of four pairs together, and apart for threads that have only one; or in a loop.
+    EXPECT_EQ(occurrences(kernel, "= user::fetch_and_read<real>("), 2 * 16 + 8);
 }
 
 TEST(Source, StreamsAPlainArrayThroughItsPointerOnlyIfItHoldsNoPairs) {
@@ -293,7 +293,7 @@ int64_t first_fetches(const Problem& problem, const std::vector<int>& factors) {
     const Plan plan = build_plan(with_functions(problem), pass({{factors}}, 1, 32), amd);
     const Kernel& kernel = plan.launches[0].kernel;
     const size_t first_store = kernel.source.find("user::write(");
-    constexpr std::string_view fetch = "user::read_ahead(";
+    constexpr std::string_view fetch = "user::before_store::read_ahead(";
     return occurrences(kernel, fetch) - occurrences(kernel, fetch, first_store);
 }
 
@@ -313,8 +313,9 @@ TEST(Source, AFunctionsOffsetsArePlainlyEvenInAZigzag) {
         const Plan plan = build_plan(with_functions(problem), pass({{{8, 16, 16}}}, 1, 64), amd);
         return occurrences(plan.launches[0].kernel, std::string(call) + ", {2LL * ");
     };
-    EXPECT_EQ(doubled(shaped(Symmetry::dct3, {4096}, 4), "write(aligned(out)"), 64);
-    EXPECT_EQ(doubled(shaped(Symmetry::dct2, {4096}, 4), "(aligned(in)"), 64);
+    // Those of all the rounds, and of one in the loop that a long function gets.
+    EXPECT_EQ(doubled(shaped(Symmetry::dct3, {4096}, 4), "write(aligned(out)"), 64 + 32);
+    EXPECT_EQ(doubled(shaped(Symmetry::dct2, {4096}, 4), "(aligned(in)"), 64 + 16);
     EXPECT_EQ(doubled(shaped(Kind::r2c, {4096}, 4), "(aligned(in)"), 0);
 }
 
