@@ -79,14 +79,20 @@ void BlockOrder::find_shared_arrays(const Pass& pass, const Schedule& schedule) 
 Index BlockOrder::tile(int64_t ahead) const {
     Index block = Index::named("block", blocks_ - 1) + ahead;
     if (!has_bands() && !starts_at_end_) return block;
-    const std::string number = code_.text(block);
-    const std::string in_bands = fmt::format("in_bands({}, {}, {})", number, period_, band_);
-    std::string tile = starts_at_end_ ? fmt::format("from_the_end({}, {})", number, band_) : number;
-    if (!pointers_.empty())
-        tile = fmt::format("{} ? {} : {}", fmt::join(pointers_, " || "), in_bands, tile);
-    else if (has_bands())
-        tile = in_bands;
-    return code_.let_index(tile, block.high());
+    return code_.let_index(tile_of(code_.text(block)), block.high());
+}
+
+std::string BlockOrder::tile_of(const std::string& block) const {
+    const auto in_bands = [&](const auto& band) {
+        return fmt::format("in_bands({}, {}, {})", block, period_, band);
+    };
+    const std::string from_the_end = fmt::format("from_the_end({}, {})", block, band_);
+    if (pointers_.empty()) return has_bands() ? in_bands(band_) : from_the_end;
+    const std::string has_window = fmt::format("{}", fmt::join(pointers_, " || "));
+    if (starts_at_end_)
+        return fmt::format("{} ? {} : {}", has_window, in_bands(band_), from_the_end);
+    // A band as wide as the period is no band. A branch here costs some kernels 5%.
+    return in_bands(fmt::format("{} ? {} : {}", has_window, band_, period_));
 }
 
 } // namespace solfft

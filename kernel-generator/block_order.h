@@ -28,6 +28,7 @@ public:
 
 private:
     void find_shared_arrays(const Pass& pass, const Schedule& schedule);
+    std::string tile_of(const std::string& block) const;
 
     Code& code_;
     int64_t blocks_;

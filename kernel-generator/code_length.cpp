@@ -73,11 +73,13 @@ void count_function_copies(std::span<const TunedPass> passes, Kernel& kernel) {
             own +=
                 instructions_of(sweep, schedule, is_looped(sweep, schedule) ? 1 : sweep.rounds());
         if (const auto& function = pass.load.function) {
-            kernel.functions.push_back(
+            FunctionCopies& copies = kernel.functions.emplace_back(
                 copies_in(schedule.sweeps.front(), schedule, pass.load, load_prefix));
-            // Nothing prefetches for a shared launch, so each call would wait for memory in full.
+            // Calls with no fetch wait for their loads one by one. That is worse than a loop that
+            // is too long, and worse than anything in a shared launch, which has no prefetch.
             const bool shares_launch = passes.size() > 1 && !is_in_cluster(pass);
-            kernel.functions.back().may_stand_apart = !shares_launch || may_fetch(*function);
+            copies.may_stand_apart =
+                may_fetch(*function) || (copies.in_loop == copies.written_out && !shares_launch);
         }
         if (pass.store.function)
             kernel.functions.push_back(

@@ -22,6 +22,15 @@ int64_t length_of(const FunctionCopies& function, const Kernel& kernel,
     return (length_with(further_calls) - length_with(0)) / further_calls;
 }
 
+/// A loop costs next to nothing, so it is taken well before the room runs out.
+std::string_view form_of(const FunctionCopies& function, int64_t length, int64_t room) {
+    const bool loops =
+        function.in_loop < function.written_out && function.written_out * length > room / 2;
+    const int64_t copies = loops ? function.in_loop : function.written_out;
+    if (copies * length > room && function.may_stand_apart) return "APART";
+    return loops ? "LOOPS" : "";
+}
+
 } // namespace
 
 std::vector<std::string> function_forms(const Kernel& kernel, const ProbeLength& probe_length) {
@@ -35,13 +44,10 @@ std::vector<std::string> function_forms(const Kernel& kernel, const ProbeLength&
     for (size_t i = 0; i < lengths.size(); ++i) {
         const FunctionCopies& function = kernel.functions[i];
         const int64_t own = function.written_out * lengths[i];
-        const int64_t room =
-            kernel.spare_instructions - std::min(written_out - own, kernel.spare_instructions / 2);
-        // A loop costs next to nothing, while calls no longer overlap.
-        const bool loops = function.in_loop < function.written_out && own > room / 2 &&
-                           function.in_loop * lengths[i] <= room * 3 / 2;
-        if (loops || (own > room && function.may_stand_apart))
-            options.push_back(fmt::format("-D{}{}", function.prefix, loops ? "LOOPS" : "APART"));
+        const int64_t others = std::min(written_out - own, kernel.spare_instructions / 2);
+        const std::string_view form =
+            form_of(function, lengths[i], kernel.spare_instructions - others);
+        if (!form.empty()) options.push_back(fmt::format("-D{}{}", function.prefix, form));
     }
     return options;
 }

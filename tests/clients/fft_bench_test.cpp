@@ -174,7 +174,7 @@ TEST_F(FftBench, TimesTheShippedWindowsButCannotCheckThem) {
         ContainsRegex("with +load function.*check +none: .*cannot know.*plain +[0-9.]+ us"));
     EXPECT_THAT(run("--no-time --json" + window + "-complex.hip'"),
                 HasSubstr(R"("with":"load function")"));
-    EXPECT_THAT(run("--type r2c --no-time --no-user" + window + "-hann.hip'"),
+    EXPECT_THAT(run("--type r2c --no-time --no-user" + window + "-hamming.hip'"),
                 ContainsRegex("with +load function"));
     const std::string store =
         " --length 4 --no-time --store-function '" SOLFFT_SOURCE_DIR "/benchmarks/window-store";

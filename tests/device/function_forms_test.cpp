@@ -27,8 +27,9 @@ TEST(FunctionForms, AShortFunctionIsWrittenOutAndALongOneLoopsOrStandsApart) {
     EXPECT_THAT(forms_for({}, {}), IsEmpty());
     EXPECT_THAT(forms_for({{"L_", 100, 25}}, {20}), IsEmpty());
     EXPECT_THAT(forms_for({{"L_", 100, 25}}, {21}), ElementsAre("-DL_LOOPS"));
-    EXPECT_THAT(forms_for({{"L_", 100, 25}}, {240}), ElementsAre("-DL_LOOPS"));
-    EXPECT_THAT(forms_for({{"L_", 100, 25}}, {241}), ElementsAre("-DL_APART"));
+    EXPECT_THAT(forms_for({{"L_", 100, 25}}, {160}), ElementsAre("-DL_LOOPS"));
+    EXPECT_THAT(forms_for({{"L_", 100, 25}}, {161}), ElementsAre("-DL_APART"));
+    EXPECT_THAT(forms_for({{"L_", 100, 25, false}}, {161}), ElementsAre("-DL_LOOPS"));
 }
 
 TEST(FunctionForms, OneThatCannotLoopIsWrittenOutForAsLongAsItFits) {

@@ -77,6 +77,23 @@ TEST(LoadFunction, TheKernelCountsItsCopiesWrittenOutAndInALoop) {
     EXPECT_TRUE(three_rounds(without_functions(problem), 4).functions.empty());
 }
 
+TEST(LoadFunction, StandsApartWithNoFetchOnlyIfItCanNeitherLoopNorSharesALaunch) {
+    const auto may_stand_apart = [](const Problem& problem, const Recipe& recipe) {
+        const Plan plan = build_plan(problem, recipe, target_for_arch("sm_90"));
+        return plan.launches[0].kernel.functions.at(0).may_stand_apart;
+    };
+    const Problem plane = shaped(Kind::r2c, {512, 256}, 100);
+    const auto two_passes = [](int threads, int64_t lag_bytes) {
+        const Recipe half = pass({{{16, 16}}}, 8, threads);
+        return Recipe{Cut{.first = {0}, .lag_bytes = lag_bytes}, {half, half}};
+    };
+    EXPECT_TRUE(may_stand_apart(with_functions(plane), two_passes(128, 0)));
+    for (const Recipe& recipe : {two_passes(64, 0), two_passes(128, 12 << 20)}) {
+        EXPECT_FALSE(may_stand_apart(with_functions(plane), recipe));
+        EXPECT_TRUE(may_stand_apart(with_long_functions(plane), recipe));
+    }
+}
+
 TEST(LoadFunction, NvrtcWritesOutOnlyAShortOne) {
     const Target target = target_for_arch("sm_90");
     if (!SharedLibrary(rtc_libraries(target, 99), SharedLibrary::Lifetime::process,
