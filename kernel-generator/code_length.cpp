@@ -85,8 +85,7 @@ void count_function_copies(std::span<const TunedPass> passes, Kernel& kernel) {
             kernel.functions.push_back(
                 copies_in(schedule.sweeps.back(), schedule, pass.store, store_prefix));
     }
-    // The estimate can be an eighth short, and a small part of a long kernel is not to blame for
-    // it.
+    // The estimate can be an eighth short. Even a long kernel leaves room for a short function.
     kernel.spare_instructions =
         std::max(cached_instructions * 7 / 8 - own, cached_instructions / 4);
 }

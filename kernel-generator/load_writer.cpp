@@ -18,8 +18,8 @@ std::string LoadWriter::function_arguments(const Address& from, Method method) {
                        element_argument(from, code_, !method.empty()));
 }
 
-/// No compiler moves a load past a branch, and a division or a cosine has one. The calls would
-/// then wait for memory one by one, so all their fetches come first.
+/// NVIDIA's compiler moves no load past a branch, and a division or a cosine has one. The calls
+/// would then wait for memory one by one, so all their fetches come first.
 void LoadWriter::fetch(const Sweep& sweep, std::span<const Round> rounds, Way way) {
     size_t elements = 0;
     for (const Round& round : rounds)

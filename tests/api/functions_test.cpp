@@ -183,8 +183,7 @@ TEST(Functions, ALoadTakesWhatItsFetchHasRead) {
 TEST(Functions, OneWithNoFurtherArgumentMayUseTheNameFetchAsItLikes) {
     for (const char* own :
          {"__device__ int fetch(int one) { return one; }",
-          "__device__ real fetch(const void*, element, void* null) { return *(volatile real*)null; "
-          "}",
+          "__device__ int fetch(const void*, element, void* null) { return *(volatile int*)null; }",
           "#define fetch(one) one", "constexpr int fetch = 1;", "namespace fetch {}"}) {
         Problem problem = dense(of_kind(Kind::c2r), {8});
         problem.store_function = fmt::format(R"({}

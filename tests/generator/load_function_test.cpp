@@ -4,6 +4,7 @@
 #include "device/rtc.h"
 #include "examples.h"
 #include "plan/chain.h"
+#include "support/expect_correct.h"
 
 #include <gtest/gtest.h>
 
@@ -61,6 +62,14 @@ TEST(LoadFunction, AllOfARoundsFetchesComeBeforeItsFirstCall) {
     EXPECT_EQ(fetches_from("Fetched fetched_x") - fetches_from("hold(fetched_x)"), 40);
     EXPECT_EQ(fetches_from("hold(fetched_x)"), fetches_from(".x = user::read<real>("));
     EXPECT_EQ(occurrences(three_rounds(with_functions(problem), 4), "fetched_x"), 0);
+}
+
+TEST(LoadFunction, FetchesAlsoWithTheTuningsThatOnlyMapsHave) {
+    const Problem problem = with_long_functions(shaped(Kind::r2c, {120}, 9));
+    for (const int threads_per_transform : {0, 5})
+        for (const Tuning& flags :
+             {Tuning{}, Tuning{.direct_load = false}, Tuning{.half_lds = true}})
+            expect_correct(problem, pass({{{6, 10}, threads_per_transform}}, 4, 20, flags));
 }
 
 TEST(LoadFunction, TheKernelCountsItsCopiesWrittenOutAndInALoop) {
