@@ -176,9 +176,12 @@ TEST_F(Property, EveryPlanInBandsMatchesFftw) {
         const Problem problem = draw_fused_batch(1);
         const Plan plan = draw_memory_bound_plan(problem, cluster_device()->target());
         RC_PRE(has_text(plan, "in_bands(block,") || has_text(plan, "from_the_end(block,"));
+        check_plan(problem, plan, cluster_device());
+        if (!has_functions(problem)) return;
+        // A function has its bands only if it gets a pointer.
         const Executable executable(plan, cluster_device(), WorkOwner::caller);
         Workbench bench(cluster_device());
-        const UserBuffers user({.is_absent = one_in(3)}, problem, bench.device());
+        const UserBuffers user({}, problem, bench.device());
         const Verdict verdict =
             Reference(problem).check(user.given_to(bench.runner(executable)), bench);
         if (!verdict.passed()) RC_FAIL(describe(verdict));
