@@ -44,6 +44,7 @@ struct Kernel {
     int64_t counter_bytes = 0;
     /// It waits for the kernel before it by itself, so the driver may start it early.
     bool may_start_early = false;
+    /// Only on NVIDIA cards, whose instruction cache has been measured.
     std::vector<FunctionCopies> functions;
     int64_t spare_instructions = 0; ///< that the rest of its code leaves them in the cache
     std::string probe;              ///< the source of a kernel that only calls them

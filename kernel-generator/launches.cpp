@@ -53,7 +53,7 @@ Kernel assemble(Kernel kernel, std::span<const TunedPass> passes, const Code& en
     const bool bounds_blocks = resident_blocks > 0 && target.dialect != Dialect::amd;
     const Port& load = passes.front().pass.load;
     const Port& store = passes.back().pass.store;
-    if (load.function || store.function) {
+    if (target.dialect == Dialect::nvidia && (load.function || store.function)) {
         count_function_copies(passes, kernel);
         kernel.probe = probe_of(load, store, target.dialect);
     }

@@ -7,10 +7,6 @@
 namespace solfft {
 namespace {
 
-/// What compilers call the user's two sources in their messages.
-constexpr std::string_view load_function_name = "load function";
-constexpr std::string_view store_function_name = "store function";
-
 constexpr std::string_view user_types = R"(struct alignas(2 * sizeof(real)) complex { real x, y; };
 struct element { long long offset, index, batch; };
 struct nothing {};
@@ -78,36 +74,51 @@ __device__ Fetched read_ahead({pointer} {array}, element at, void* user) {{
 }}
 )";
 
+/// The words in which the code around the two functions differs.
+struct Role {
+    std::string_view name;           ///< what compilers call its source in their messages
+    std::string_view space, verb;    ///< the namespace of that source, and the function in it
+    std::string_view pointer, array; ///< the type and name of its first parameter
+    std::string_view value = {},
+                     any_value = {}; ///< the parameter after `at`, and an argument for it
+    std::string_view real_types, complex_types, caller;
+};
+
+constexpr Role load_role{.name = "load function",
+                         .space = "loading",
+                         .verb = "load",
+                         .pointer = "const void*",
+                         .array = "input",
+                         .real_types = loaded_real,
+                         .complex_types = loaded_complex,
+                         .caller = read_either};
+constexpr Role store_role{.name = "store function",
+                          .space = "storing",
+                          .verb = "store",
+                          .pointer = "void*",
+                          .array = "output",
+                          .value = "value, ",
+                          .any_value = "stored{}, ",
+                          .real_types = stored_real,
+                          .complex_types = stored_complex,
+                          .caller = write_either};
+
 /// Each source has its own namespace, so that their helpers cannot clash. The empty one after it
 /// makes a missing brace an error there, and not somewhere in the kernel.
-std::string in_namespace(std::string_view source, std::string_view space, std::string_view name) {
+std::string with_callers(const Port& port, const Role& role) {
+    using namespace fmt::literals;
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    std::string_view source = port.function.value().source;
     if (source.starts_with(byte_order_mark)) source.remove_prefix(byte_order_mark.size());
-    return fmt::format("namespace {0} {{\n#line 1 \"{1}\"\n{2}\n\n"
-                       "#line 1 \"after the {1}\"\nnamespace a_brace_is_still_open {{}}\n}}\n",
-                       space, name, source);
-}
-
-std::string load_code(const Port& port) {
-    using namespace fmt::literals;
-    return fmt::format("{}{}{}{}",
-                       in_namespace(port.function.value().source, "loading", load_function_name),
-                       is_real_array(port) ? loaded_real : loaded_complex,
-                       fmt::format(fmt::runtime(read_ahead), "space"_a = "loading",
-                                   "verb"_a = "load", "pointer"_a = "const void*",
-                                   "array"_a = "input", "value"_a = "", "any_value"_a = ""),
-                       read_either);
-}
-
-std::string store_code(const Port& port) {
-    using namespace fmt::literals;
-    return fmt::format("{}{}{}{}",
-                       in_namespace(port.function.value().source, "storing", store_function_name),
-                       is_real_array(port) ? stored_real : stored_complex,
-                       fmt::format(fmt::runtime(read_ahead), "space"_a = "storing",
-                                   "verb"_a = "store", "pointer"_a = "void*", "array"_a = "output",
-                                   "value"_a = "value, ", "any_value"_a = "stored{}, "),
-                       write_either);
+    const std::string fetcher =
+        fmt::format(fmt::runtime(read_ahead), "space"_a = role.space, "verb"_a = role.verb,
+                    "pointer"_a = role.pointer, "array"_a = role.array, "value"_a = role.value,
+                    "any_value"_a = role.any_value);
+    return fmt::format(
+        "namespace {0} {{\n#line 1 \"{1}\"\n{2}\n\n"
+        "#line 1 \"after the {1}\"\nnamespace a_brace_is_still_open {{}}\n}}\n{3}{4}{5}",
+        role.space, role.name, source, is_real_array(port) ? role.real_types : role.complex_types,
+        fetcher, role.caller);
 }
 
 } // namespace
@@ -120,8 +131,8 @@ std::string user_code(const Port& load, const Port& store, Dialect dialect) {
     if (dialect == Dialect::vector || dialect == Dialect::portable) text += "#include <math.h>\n";
     text += fmt::format("namespace {{ namespace user {{\nusing real = {};\n{}",
                         load.precision == Precision::f64 ? "double" : "float", user_types);
-    if (load.function) text += load_code(load);
-    if (store.function) text += store_code(store);
+    if (load.function) text += with_callers(load, load_role);
+    if (store.function) text += with_callers(store, store_role);
     return text + "} }\n#line 1 \"kernel\"\n";
 }
 
@@ -153,11 +164,11 @@ void blaming_user_code(const std::function<void()>& compile) {
         const size_t said = text.find('\n');
         // A warning about one source may come before an error in the other.
         const size_t first_error = text.rfind('\n', text.find(" error", said));
-        const size_t load = text.find(load_function_name, first_error);
-        const size_t store = text.find(store_function_name, first_error);
+        const size_t load = text.find(load_role.name, first_error);
+        const size_t store = text.find(store_role.name, first_error);
         if (load == store) throw; // it names neither
         throw Error(error.status(), "the {} does not compile. The compiler said:{}",
-                    load < store ? load_function_name : store_function_name, text.substr(said));
+                    load < store ? load_role.name : store_role.name, text.substr(said));
     }
 }
 

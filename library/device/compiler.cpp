@@ -89,10 +89,10 @@ std::string key_of(const Kernel& kernel, const std::vector<std::string>& options
     return fmt::format("{}\n{}\n{}", version, fmt::join(options, " "), kernel.source);
 }
 
-/// NVRTC's options, and those that suit the length of the user's functions.
+/// `options`, and those that suit the length of Kernel::functions.
 std::vector<std::string> with_forms(std::vector<std::string> options, const Kernel& kernel,
                                     const Rtc& rtc, const DiskCache& cache) {
-    constexpr int64_t instruction_bytes = 16;
+    constexpr int64_t instruction_bytes = 16; // NVIDIA's
     const Kernel probe{.name = kernel.name, .source = kernel.probe};
     const auto probe_length = [&](std::vector<std::string> all) {
         all.insert(all.end(), options.begin(), options.end());
@@ -123,9 +123,7 @@ CompiledKernel compile_with(const Kernel& kernel, const Target& target, int newe
     if (remembered != rtc.version()) memo.remember(rtc.path(), rtc.version());
     return unpack(kernel, target.dialect, cache.find_or_make(key(rtc.version()), [&] {
         log("compiling {} for {} with {}", kernel.name, target.arch, rtc.version());
-        const auto [code, report] = rtc.compile(
-            kernel,
-            target.dialect == Dialect::nvidia ? with_forms(options, kernel, rtc, cache) : options);
+        const auto [code, report] = rtc.compile(kernel, with_forms(options, kernel, rtc, cache));
         return report + '\0' + code;
     }));
 }
