@@ -1,4 +1,5 @@
-// A load function that computes Hamming's window for real input. Its time does not depend on `length`.
+// A load function that computes Hamming's window for real input. For timing, any `length`
+// that is at least the transform's will do.
 //
 //     fft-bench --length 1024 --batch 65536 --type r2c --load-function window-hamming.hip --no-user --compare plain
 
