@@ -130,29 +130,39 @@ std::vector<std::vector<Element*>> StageWriter::lines_along(int digit, const Sit
 }
 
 /// One Stockham step: input j is turned by j times the outputs so far, then comes the butterfly.
+///
+/// Of m butterflies, number m - k takes the conjugates of number k's twiddles if a thread has both.
+/// Those lack the j-th power of a root of the radix, which only moves its outputs round by one.
 void StageWriter::write(const RadixStep& step, const Site& site) {
     const int64_t radix = schedule_.digits[step.digit].n;
     const int64_t giant = Powers{radix}.giant_step();
     int64_t done = 1;
     for (const int digit : step.earlier)
         done *= schedule_.digits[digit].n;
-    const bool has_images = step.digit == site.sweep.mirrored_digit;
-    Roots table{done * radix, step.sign, std::vector<int64_t>(radix - 1),
-                done + (has_images ? 1 : 0)};
+    const bool shares_twiddles = done > 1 && step.digit == site.sweep.mirrored_digit &&
+                                 schedule_.mirror_sum(site.sweep) == done;
+    Roots table{done * radix, step.sign, std::vector<int64_t>(radix - 1), done};
     std::iota(table.steps.begin(), table.steps.end(), 1);
     if (tuning_.derived_twiddles && giant > 1) table.steps = {1, giant};
 
     for (const std::vector<Element*>& line : lines_along(step.digit, site)) {
-        Index phase = has_images ? line[0]->carry * done : 0;
+        const bool borrows = shares_twiddles && line[0]->mirrored;
+        const Element& owner = borrows ? site.original_of(*line[0]) : *line[0];
+        Index phase;
         for (const int digit : step.earlier)
-            phase = phase + line[0]->digits[digit] * site.state.weights[digit];
+            phase = phase + owner.digits[digit] * site.state.weights[digit];
         const Power looked_up = [&](int64_t j) {
             const auto row = std::ranges::find(table.steps, j) - table.steps.begin();
             return lookup(table, phase + row * table.columns);
         };
-        const Power twiddle = [&](int64_t j) { return power_below(radix, j, looked_up); };
+        const Power twiddle = [&](int64_t j) {
+            const std::string power = power_below(radix, j, looked_up);
+            return borrows ? fmt::format("conjugate({})", power) : power;
+        };
         write(unit_.butterfly(static_cast<int>(radix), step.sign), std::span(line).first(radix),
               done > 1 ? twiddle : nullptr);
+        for (int64_t j = 1; borrows && j < radix; ++j)
+            std::swap(line[j - 1]->value, line[j]->value);
     }
 }
 
@@ -276,7 +286,7 @@ void StageWriter::write(const Twiddle& twiddle, const Site& site) {
         const Power power = [&](int64_t j) { return power_below(walk.count, j, looked_up); };
         // The twiddle of n - k is that of n, over that of k.
         const bool is_image = walk.step > 0 && element.mirrored && site.sweep.mirrors(walk.dim);
-        const Element& walker = is_image ? *(&element - site.elements.size() / 2) : element;
+        const Element& walker = is_image ? site.original_of(element) : element;
         int64_t j = walk.digit ? walker.digits[*walk.digit].constant() : 0;
         if (by_rounds)
             j = geometry_.coordinate(walker, walk.dim, site.state).start() / walk.step % walk.count;

@@ -29,6 +29,11 @@ private:
         const Sweep& sweep;
         const TileState& state;
         std::vector<Element>& elements;
+
+        /// The element that one which is `mirrored` is the image of.
+        const Element& original_of(const Element& image) const {
+            return *(&image - elements.size() / 2);
+        }
     };
     /// The even steps that a thread takes along a dimension. By default it takes none.
     struct Walk {

@@ -49,6 +49,19 @@ TEST(JoinedMirror, AFurtherAxisOfEachTypeMatchesFftwAndTakesNoSweep) {
         }
 }
 
+TEST(JoinedMirror, AButterflyAndItsImageLookUpOneSetOfTwiddles) {
+    const Kernel kernel = build_plan(shaped(r2c, {70}, 5), pass({joined({5, 7})}, 5, 32, fast), {})
+                              .launches[0]
+                              .kernel;
+    // Two for the twiddles, and one for the real step.
+    EXPECT_EQ(occurrences(kernel, "= lookup("), 3);
+}
+
+TEST(JoinedMirror, MatchesFftwInRowsThatARangeLeavesOut) {
+    const Problem problem = ranged(shaped(r2c, {30, 12}, 3), {0, 7}, {1, 9});
+    expect_correct(problem, pass({joined({5, 3}), {{4, 3}}}, 2, 32, fast));
+}
+
 TEST(JoinedMirror, TakesTheTwiddleOfALongRow) {
     for (const AxisTuning& axis : {joined({20}), joined({4, 5})}) {
         const Recipe real = pass({axis}, 4, 32, fast);
