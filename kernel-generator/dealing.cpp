@@ -49,9 +49,8 @@ void order_counters(const Pass& pass, const Schedule& schedule, const Sweep& swe
                    (counter.digit ? state.weights[*counter.digit] : 1);
         });
     };
-    if (&sweep == &schedule.sweeps.front() && !schedule.starts_in_lds)
-        return sort_by(pass.load, sweep.before);
-    if (&sweep == &schedule.sweeps.back()) return sort_by(pass.store, sweep.after);
+    if (schedule.loads(sweep)) return sort_by(pass.load, sweep.before);
+    if (schedule.ends_with(sweep)) return sort_by(pass.store, sweep.after);
     if (const Operation* reader = series_reader(sweep)) {
         const auto* filter = stage_if<Filter>(*reader);
         sort_by(filter != nullptr ? filter->port : pass.load, reader->before);
@@ -117,11 +116,13 @@ bool reorders(const Port& port, int dim) {
     });
 }
 
+/// By AxisTuning::threads.
+bool has_given_lanes(const Sweep& sweep) { return !sweep.held.empty() && sweep.lanes.size() > 1; }
+
 /// Whether only LDS and small tables care which of its items neighbouring threads have.
 bool has_free_order(const Schedule& schedule, const Sweep& sweep) {
     const bool stays_in_lds = schedule.lds_accesses(sweep) == 2;
-    const bool has_given_lanes = !sweep.held.empty() && sweep.lanes.size() > 1;
-    return stays_in_lds && series_reader(sweep) == nullptr && !has_given_lanes &&
+    return stays_in_lds && series_reader(sweep) == nullptr && !has_given_lanes(sweep) &&
            sweep.live.empty() && !sweep.order && !twiddles_a_real_step(sweep);
 }
 
@@ -162,6 +163,12 @@ std::vector<Lane> deal_in_order(const Schedule& schedule, const Sweep& sweep,
                : deal_threads(counters, schedule.threads);
 }
 
+/// The rounds that a lane's wavefronts have in all, if each of its threads stands for `faster`.
+int64_t wave_rounds(const Lane& lane, int64_t faster) {
+    return lane.items / lane.threads * ceil_div(lane.threads * faster, wave) +
+           ceil_div(lane.items % lane.threads * faster, wave);
+}
+
 } // namespace
 
 std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const Sweep& sweep) {
@@ -175,12 +182,33 @@ std::vector<Lane> deal_sweep(const Pass& pass, const Schedule& schedule, const S
         return !counters.empty() &&
                (sweep.mirrors(counters[0].dim) || reorders(port, counters[0].dim));
     };
-    const bool loads = &sweep == &schedule.sweeps.front() && !schedule.starts_in_lds;
-    const bool stores = &sweep == &schedule.sweeps.back();
-    const bool moves_rows = (loads && is_ragged(pass.load)) || (stores && is_ragged(pass.store));
+    const bool moves_rows = (schedule.loads(sweep) && is_ragged(pass.load)) ||
+                            (schedule.ends_with(sweep) && is_ragged(pass.store));
     return moves_rows && !twiddles_a_real_step(sweep)
                ? deal_rows(counters, schedule.threads, most_rounds(schedule, sweep, counters))
                : deal_in_order(schedule, sweep, counters);
+}
+
+void trim_to_rows(const Pass& pass, const Schedule& schedule, Sweep& sweep) {
+    Lane& lane = sweep.lanes.back();
+    const auto is_reordered = [&](const Counter& counter) {
+        return (schedule.loads(sweep) && reorders(pass.load, counter.dim)) ||
+               (schedule.ends_with(sweep) && reorders(pass.store, counter.dim));
+    };
+    if (has_given_lanes(sweep) || lane.rounds() == 1 || lane.zigzag_row == lane.items ||
+        std::ranges::none_of(lane.counters, is_reordered))
+        return;
+    const int64_t faster = sweep.lanes.size() > 1 ? sweep.lanes.front().threads : 1;
+    const Lane full = lane;
+    const auto is_little_more = [](int64_t some, int64_t least) { return some <= least * 21 / 20; };
+    for (int64_t row = 1; const Counter& counter : full.counters) {
+        if (row *= counter.n; row > full.threads) return;
+        Lane trimmed = full;
+        trimmed.threads -= full.threads % row;
+        if (is_little_more(trimmed.rounds(), full.rounds()) &&
+            is_little_more(wave_rounds(trimmed, faster), wave_rounds(full, faster)))
+            lane = std::move(trimmed);
+    }
 }
 
 /// Any dimension may lead, from its lowest digit or from its top. Other orders would scatter the

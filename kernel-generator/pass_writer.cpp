@@ -135,8 +135,8 @@ public:
 
 private:
     bool is_first(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.front(); }
-    bool is_last(const Sweep& sweep) const { return &sweep == &schedule_.sweeps.back(); }
-    bool loads(const Sweep& sweep) const { return is_first(sweep) && !schedule_.starts_in_lds; }
+    bool is_last(const Sweep& sweep) const { return schedule_.ends_with(sweep); }
+    bool loads(const Sweep& sweep) const { return schedule_.loads(sweep); }
     bool calls_function(const Sweep& sweep) const {
         return loads(sweep) && tuned_.pass.load.function;
     }
@@ -217,12 +217,15 @@ private:
     }
 
     /// Rounds overlap, and share indices and lookups, only under one guard. That matters to the
-    /// many small ones of a sweep without a radix step. Loads stay together, to wait only once.
+    /// many small ones of a sweep without a radix step, and to those that are trimmed to rows.
+    /// Loads stay together, to wait only once.
     void write_sweep(const Sweep& sweep, std::vector<Round> rounds, int64_t points) {
-        if (!sweep.held.empty() || rounds.size() == 1)
+        const bool is_trimmed = sweep.lanes.size() == 1 && sweep.lanes[0].threads < tuning_.threads;
+        if ((!sweep.held.empty() && !is_trimmed) || rounds.size() == 1)
             return write_rounds(sweep, std::move(rounds), points);
         code_.when(take_common_guard(rounds), [&] {
-            if (loads(sweep)) return write_rounds(sweep, std::move(rounds), points);
+            if (loads(sweep) || !sweep.held.empty())
+                return write_rounds(sweep, std::move(rounds), points);
             for (std::vector<Round>& alike : grouped_by_guard(std::move(rounds)))
                 code_.when(take_common_guard(alike),
                            [&] { write_rounds(sweep, std::move(alike), points); });

@@ -261,9 +261,7 @@ int64_t Schedule::blocks() const {
 }
 
 int Schedule::lds_accesses(const Sweep& sweep) const {
-    const bool reads = &sweep != &sweeps.front() || starts_in_lds;
-    const bool writes = &sweep != &sweeps.back();
-    return (reads ? 1 : 0) + (writes ? 1 : 0);
+    return (loads(sweep) ? 0 : 1) + (ends_with(sweep) ? 0 : 1);
 }
 
 int64_t Schedule::held_values(const Sweep& sweep, int digit) const {
@@ -298,6 +296,8 @@ Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
     for (Sweep& sweep : schedule.sweeps)
         sweep.lanes = deal_sweep(pass, schedule, sweep);
     add_zigzags(pass, schedule);
+    for (Sweep& sweep : schedule.sweeps)
+        trim_to_rows(pass, schedule, sweep);
     return schedule;
 }
 

@@ -114,7 +114,9 @@ struct Schedule {
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;
-    bool sends(const Sweep& sweep) const { return sends_tile && &sweep == &sweeps.back(); }
+    bool loads(const Sweep& sweep) const { return !starts_in_lds && &sweep == &sweeps.front(); }
+    bool ends_with(const Sweep& sweep) const { return &sweep == &sweeps.back(); }
+    bool sends(const Sweep& sweep) const { return sends_tile && ends_with(sweep); }
     /// How often a sweep reads or writes each element in its own LDS, and how often all of them do.
     int lds_accesses(const Sweep& sweep) const;
     int64_t lds_accesses() const { return 2 * (std::ssize(sweeps) - 1) + (starts_in_lds ? 1 : 0); }
