@@ -27,6 +27,12 @@ bool sends_whole_rows(const Problem& problem, const Recipe& recipe) {
     return is_cosine_plane(problem) && cut != nullptr && cut->in_cluster && cut->split_axis < 0;
 }
 
+/// Whether it is one pass of a DCT whose real axis is not the fastest. Its threads then load every
+/// other real of a row, but the model does not see that L1 has the rest of their sectors.
+bool is_one_reordered_pass(const Recipe& recipe) {
+    return std::holds_alternative<Reorder>(recipe.rule) && count_passes(recipe) == 1;
+}
+
 /// Memory has a price of its own: more than the time that a ring loses, where one could spare it.
 double price_of_work_buffer(const Problem& problem, int64_t bytes, const Target& target) {
     if (bytes == 0) return 1;
@@ -39,9 +45,11 @@ double price_of_work_buffer(const Problem& problem, int64_t bytes, const Target&
 double rating(const Problem& problem, const Recipe& recipe, const Target& target) {
     constexpr double price_of_half_length = 1.2; // its plans are timed about so far over the model
     constexpr double price_of_whole_rows = 1.05; // and so are these, beside a split axis
+    constexpr double price_of_reordered_pass = 0.93;
     const Chain chain = make_chain(problem, recipe);
     return expected_us(load_of(problem, chain, target), target) *
            (sends_whole_rows(problem, recipe) ? price_of_whole_rows : 1) *
+           (is_one_reordered_pass(recipe) ? price_of_reordered_pass : 1) *
            price_of_work_buffer(problem, chain.route.total_bytes(), target) *
            (std::holds_alternative<HalfLength>(recipe.rule) ? price_of_half_length : 1);
 }

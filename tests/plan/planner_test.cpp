@@ -376,6 +376,13 @@ TEST(Planner, SplitsTheColumnsOfACosinePlaneForACluster) {
     EXPECT_EQ(cut.split_axis, 1);
 }
 
+TEST(Planner, MakesASlowAxisOfACosineGridRealRatherThanStageItsLoads) {
+    const Plan plan =
+        plan_by_model(shaped(Symmetry::dct2, {56, 18, 21}, 3170), target_for_arch("sm_90"));
+    ASSERT_TRUE(std::holds_alternative<Reorder>(plan.recipe.rule));
+    EXPECT_TRUE(std::get<Tuning>(plan.recipe.children.at(0).rule).direct_load);
+}
+
 TEST(Planner, TakesNoRingThatASmallL2LeavesTooShortForTheBlocksInFlight) {
     Target target = target_for_arch("sm_90");
     const Problem problem = shaped(Symmetry::dct2, {686, 336}, 291);
