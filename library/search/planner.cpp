@@ -28,9 +28,12 @@ bool sends_whole_rows(const Problem& problem, const Recipe& recipe) {
 }
 
 /// Whether it is one pass of a DCT whose real axis is not the fastest. Its threads then load every
-/// other real of a row, but the model does not see that L1 has the rest of their sectors.
-bool is_one_reordered_pass(const Recipe& recipe) {
-    return std::holds_alternative<Reorder>(recipe.rule) && count_passes(recipe) == 1;
+/// other real of a row, and the model does not see that L1 has the rest of their sectors. Timings
+/// show that gain only where blocks share a unit and no function loads.
+bool loads_across_rows(const Recipe& recipe, const Chain& chain) {
+    if (!std::holds_alternative<Reorder>(recipe.rule) || chain.links.size() > 1) return false;
+    const auto& [pass, tuning] = chain.links[0].tuned;
+    return tuning.direct_load && tuning.resident_blocks > 1 && !pass.load.function;
 }
 
 /// Memory has a price of its own: more than the time that a ring loses, where one could spare it.
@@ -45,11 +48,11 @@ double price_of_work_buffer(const Problem& problem, int64_t bytes, const Target&
 double rating(const Problem& problem, const Recipe& recipe, const Target& target) {
     constexpr double price_of_half_length = 1.2; // its plans are timed about so far over the model
     constexpr double price_of_whole_rows = 1.05; // and so are these, beside a split axis
-    constexpr double price_of_reordered_pass = 0.93;
+    constexpr double price_across_rows = 0.92;
     const Chain chain = make_chain(problem, recipe);
     return expected_us(load_of(problem, chain, target), target) *
            (sends_whole_rows(problem, recipe) ? price_of_whole_rows : 1) *
-           (is_one_reordered_pass(recipe) ? price_of_reordered_pass : 1) *
+           (loads_across_rows(recipe, chain) ? price_across_rows : 1) *
            price_of_work_buffer(problem, chain.route.total_bytes(), target) *
            (std::holds_alternative<HalfLength>(recipe.rule) ? price_of_half_length : 1);
 }
