@@ -13,6 +13,8 @@ constexpr int schedulers = 4;
 constexpr int64_t other_registers = 24;
 /// The same while it only calls a load function.
 constexpr int64_t registers_beside_calls = 12;
+/// And while it calls a store function.
+constexpr int64_t registers_beside_stores = 16;
 /// More data than this in flight gains nothing.
 constexpr int64_t most_registers_in_flight = 72;
 

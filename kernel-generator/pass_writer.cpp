@@ -83,7 +83,9 @@ public:
           order_(tuned.pass, schedule, target, duties.is_from_memory, code, unit),
           geometry_(geometry_for("thread", tuning_.threads)),
           access_(tuned.pass, tuning_, schedule, geometry_, code, unit),
-          loads_(tuned.pass, geometry_, access_, code, unit), stores_(tuned.pass, access_, code),
+          loads_(tuned.pass, geometry_, access_, code, unit),
+          stores_(tuned.pass, thread_registers(tuning_.threads, tuning_.resident_blocks, target),
+                  access_, code),
           prefetch_(tuned, schedule, order_, target, duties.is_from_memory, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 

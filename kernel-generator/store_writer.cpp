@@ -1,5 +1,6 @@
 #include "kernel-generator/store_writer.h"
 
+#include "kernel-generator/occupancy.h"
 #include "support/arithmetic.h"
 
 namespace solfft {
@@ -82,12 +83,19 @@ void StoreWriter::call_function(const Sweep& sweep, std::span<const Round> round
                  element_argument(address_of(move, moves, round, code_), code_, !method.empty()),
                  value_in(move, moves, round)});
     }
-    // Groups are of one size, and part no pair of reals.
+    // Groups part no pair of reals. The first have only the registers that the points leave, at a
+    // real for each fetch, and each gives those of its points to the next.
+    constexpr int64_t fewest_fetches = 8;
+    const int64_t words = scalar_bytes(pass_.arithmetic()) / 4;
+    int64_t room =
+        (registers_ - registers_beside_stores) / words - 2 * std::ssize(rounds) * sweep.points;
     const int64_t parts = is_real_array(port) ? 2 : 1;
     const int64_t points = ceil_div(std::ssize(calls), parts);
     const int64_t groups = ceil_div(points, most_fetched_points(pass_));
     for (std::span<const Call> rest = calls; !rest.empty();) {
-        const int64_t size = std::min(parts * ceil_div(points, groups), std::ssize(rest));
+        const int64_t size = std::min({parts * ceil_div(points, groups), std::ssize(rest),
+                                       std::max(room / 2 * 2, fewest_fetches)});
+        room += size * 2 / parts;
         code_.block("", [&] { call_function(rest.first(size), method); });
         rest = rest.subspan(size);
     }

@@ -7,8 +7,9 @@ namespace solfft {
 /// Writes a pass's stores to global memory.
 class StoreWriter {
 public:
-    StoreWriter(const Pass& pass, GlobalAccess& access, Code& code)
-        : pass_(pass), access_(access), code_(code) {}
+    /// `registers` are those that a thread may use.
+    StoreWriter(const Pass& pass, int64_t registers, GlobalAccess& access, Code& code)
+        : pass_(pass), registers_(registers), access_(access), code_(code) {}
 
     /// How many of a sweep's rounds are best stored together.
     size_t rounds_at_once(const Sweep& sweep) const;
@@ -31,6 +32,7 @@ private:
     void call_function(const Sweep& sweep, std::span<const Round> rounds, Method method);
 
     const Pass& pass_;
+    int64_t registers_;
     GlobalAccess& access_;
     Code& code_;
 };

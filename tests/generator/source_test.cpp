@@ -289,8 +289,11 @@ TEST(Source, AFunctionStoresFromBothEndsToo) {
 }
 
 /// The calls of a store function's fetch that come before the first store.
-int64_t first_fetches(const Problem& problem, const std::vector<int>& factors) {
-    const Plan plan = build_plan(with_functions(problem), pass({{factors}}, 1, 32), amd);
+int64_t first_fetches(const Problem& problem, const std::vector<int>& factors,
+                      int resident_blocks = 0) {
+    const Plan plan = build_plan(with_functions(problem),
+                                 pass({{factors}}, 1, 32, {.resident_blocks = resident_blocks}),
+                                 target_for_arch("sm_90"));
     const Kernel& kernel = plan.launches[0].kernel;
     const size_t first_store = kernel.source.find("user::write(");
     constexpr std::string_view fetch = "user::before_store::read_ahead(";
@@ -301,6 +304,13 @@ TEST(Source, ALargeButterflyFetchesInEqualGroups) {
     EXPECT_EQ(first_fetches(shaped(Kind::c2c, {441}, 4), {21, 21}), 21);
     EXPECT_EQ(first_fetches(shaped(Kind::c2c, {1024}, 4), {32, 32}), 16);
     EXPECT_EQ(first_fetches(shaped(Kind::c2r, {1250}, 4), {25, 25}), 26); // 13 whole pairs
+}
+
+TEST(Source, AButterflyFetchesNoMoreAtFirstThanItLeavesRegistersFor) {
+    const Problem problem = shaped(Kind::c2r, {2048}, 4); // its points take 64
+    EXPECT_EQ(first_fetches(problem, {32, 32}, 16), 32);  // of 128
+    EXPECT_EQ(first_fetches(problem, {32, 32}, 20), 16);  // of 96
+    EXPECT_EQ(first_fetches(problem, {32, 32}, 24), 8);   // of 80
 }
 
 TEST(Source, SmallRoundsFetchTogether) {
