@@ -110,9 +110,12 @@ std::vector<Lane> deal_rows(const std::vector<Counter>& counters, int64_t thread
     return best;
 }
 
+/// A function's pairs have a window too, though they are in order.
 bool reorders(const Port& port, int dim) {
-    return !port.function && std::ranges::any_of(port.windows, [&](const Window& window) {
-        return window.index[dim] != 0 && !window.is_range;
+    const auto goes_back = [](const Window::Piece& piece) { return piece.slope < 0; };
+    return std::ranges::any_of(port.windows, [&](const Window& window) {
+        return window.index[dim] != 0 &&
+               (port.function ? std::ranges::any_of(window.pieces, goes_back) : !window.is_range);
     });
 }
 
@@ -195,8 +198,10 @@ void trim_to_rows(const Pass& pass, const Schedule& schedule, Sweep& sweep) {
         return (schedule.loads(sweep) && reorders(pass.load, counter.dim)) ||
                (schedule.ends_with(sweep) && reorders(pass.store, counter.dim));
     };
-    if (has_given_lanes(sweep) || lane.rounds() == 1 || lane.zigzag_row == lane.items ||
-        std::ranges::none_of(lane.counters, is_reordered))
+    // A copy in one lane would lose its alignment in memory.
+    const bool is_plain_copy = sweep.held.empty() && sweep.lanes.size() == 1;
+    if (is_plain_copy || has_given_lanes(sweep) || lane.rounds() == 1 ||
+        lane.zigzag_row == lane.items || std::ranges::none_of(lane.counters, is_reordered))
         return;
     const int64_t faster = sweep.lanes.size() > 1 ? sweep.lanes.front().threads : 1;
     const Lane full = lane;

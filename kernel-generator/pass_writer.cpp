@@ -223,7 +223,9 @@ private:
     /// Loads stay together, to wait only once.
     void write_sweep(const Sweep& sweep, std::vector<Round> rounds, int64_t points) {
         const bool is_trimmed = sweep.lanes.size() == 1 && sweep.lanes[0].threads < tuning_.threads;
-        if ((!sweep.held.empty() && !is_trimmed) || rounds.size() == 1)
+        // Every thread must come to the points that keep a function's groups in order.
+        const bool shares_guard = sweep.held.empty() || (is_trimmed && !calls_function(sweep));
+        if (!shares_guard || rounds.size() == 1)
             return write_rounds(sweep, std::move(rounds), points);
         code_.when(take_common_guard(rounds), [&] {
             if (loads(sweep) || !sweep.held.empty())

@@ -172,6 +172,10 @@ DEVICE int thread_anew() { return threadIdx.x; }
     Spelling{Helper::ordering, Dialect::nvidia, R"(
 DEVICE void keep_order() { __syncwarp(); } // or later loads move ahead of earlier writes to LDS
 )"},
+    // A wavefront hangs if only some of its threads come there. This makes that fail a test.
+    Spelling{Helper::ordering, Dialect::portable, R"(
+DEVICE void keep_order() { __syncthreads(); }
+)"},
     Spelling{Helper::ordering, {}, R"(
 DEVICE void keep_order() {}
 )"},

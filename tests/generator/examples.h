@@ -126,6 +126,7 @@ inline int64_t occurrences(const Kernel& kernel, std::string_view text, size_t f
 }
 
 inline const Tuning fast{.derived_twiddles = true, .streaming = true, .joined_points = 16};
+inline const Tuning staged{.direct_load = false, .direct_store = false};
 
 inline std::vector<Example> fused_examples() {
     using enum Kind;

@@ -12,8 +12,6 @@ namespace {
 
 using enum Symmetry;
 
-const Tuning staged{.direct_load = false, .direct_store = false};
-
 /// Where the first threads of a plan have their first elements on one side, part by part.
 std::vector<int64_t> first_places(const Problem& problem, const Recipe& recipe, Side side,
                                   int threads) {

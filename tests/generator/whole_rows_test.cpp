@@ -35,6 +35,23 @@ TEST(WholeRows, SpareThreadsOnlyWhereADctIsReordered) {
     EXPECT_EQ(busy_threads(shaped(r2c, {30, 70}, 3), plane_pass(128)).front(), 128);
 }
 
+TEST(WholeRows, AFunctionHasThemForADctButNotForItsOwnPairs) {
+    EXPECT_EQ(busy_threads(with_functions(shaped(dct2, {30, 70}, 3)), plane_pass(128)).front(),
+              125);
+    EXPECT_EQ(busy_threads(with_functions(shaped(r2c, {30, 70}, 3)), plane_pass(128)).front(), 128);
+}
+
+TEST(WholeRows, AFunctionIsStagedByTheSameThreadsAsAPlainDct) {
+    const Problem problem = shaped(dct2, {30, 70}, 3);
+    EXPECT_EQ(busy_threads(with_functions(problem), plane_pass(128, staged)),
+              busy_threads(problem, plane_pass(128, staged)));
+}
+
+TEST(WholeRows, AreNotForACopyThatKeepsItsWavefrontsAligned) {
+    const Recipe recipe = columns_first(pass({joined({5}), joined({7, 5})}, 4, 128, staged));
+    EXPECT_EQ(busy_threads(shaped(dct2, {35, 10}, 8), recipe).back(), 128);
+}
+
 TEST(WholeRows, AreNotWorthARoundOfARadixStep) {
     // For 1050 items, 96 threads take 11 rounds and 95 would take 12.
     EXPECT_EQ(busy_threads(shaped(dct2, {30, 70}, 3), plane_pass(96)).front(), 96);
@@ -52,7 +69,6 @@ TEST(WholeRows, LetTheRoundsOfALoadShareTheirDivisions) {
 }
 
 TEST(WholeRows, MatchFftwWhicheverSweepsAreTrimmed) {
-    const Tuning staged{.direct_load = false, .direct_store = false};
     for (const Symmetry symmetry : {dct2, dst3, dct4})
         for (const int threads : {96, 128, 160}) {
             const Problem problem = shaped(symmetry, {30, 70}, 3);
@@ -60,6 +76,23 @@ TEST(WholeRows, MatchFftwWhicheverSweepsAreTrimmed) {
             expect_correct(problem, plane_pass(threads, staged));
             expect_correct(problem, plane_pass(threads, {.half_lds = true}));
         }
+}
+
+TEST(WholeRows, LeaveNoThreadOutWhereAFunctionsGroupsOfLoadsAreKeptInOrder) {
+    const Problem problem = with_functions(shaped(dct2, {30, 70}, 3));
+    const Recipe recipe =
+        plane_pass(128, {.resident_blocks = 8}); // too few registers for one group
+    const Kernel kernel = build_plan(problem, recipe, target_for_arch("sm_90")).launches[0].kernel;
+    EXPECT_GT(occurrences(kernel, "    keep_order();"), 0);
+    expect_correct(problem, recipe);
+}
+
+TEST(WholeRows, MatchFftwWithFunctionsOfEitherForm) {
+    for (const Symmetry symmetry : {dct2, dst3}) {
+        const Problem problem = shaped(symmetry, {30, 70}, 3);
+        expect_correct(with_long_functions(problem), plane_pass(128));
+        expect_correct(with_functions(problem), plane_pass(128, staged));
+    }
 }
 
 } // namespace
