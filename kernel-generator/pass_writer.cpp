@@ -156,12 +156,12 @@ private:
     }
 
     void write_as_loop(const Sweep& sweep, int64_t points) {
-        const int64_t items = sweep.lanes.front().items;
+        const int64_t seats = sweep.lanes.front().seats();
         const std::string head =
-            fmt::format("for (int item = thread; item < {}; item += {})", items, tuning_.threads);
+            fmt::format("for (int item = thread; item < {}; item += {})", seats, tuning_.threads);
         code_.line("#pragma unroll 1");
         code_.block(head, [&] {
-            write_rounds(sweep, {geometry_for("item", items).sole_round(sweep)}, points);
+            write_rounds(sweep, {geometry_for("item", seats).sole_round(sweep)}, points);
         });
     }
 

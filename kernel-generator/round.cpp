@@ -205,7 +205,7 @@ std::vector<Round> Geometry::rounds(const Sweep& sweep, bool checks_edges) const
 
 Round Geometry::sole_round(const Sweep& sweep) const {
     Lane lane = sweep.lanes.front();
-    lane.threads = lane.items;
+    lane.threads = lane.seats();
     return round(sweep, {lane}, 0, true);
 }
 

@@ -50,7 +50,7 @@ public:
     /// Whether the block's whole tile is.
     Condition is_within_array() const;
 
-    /// The only round that a sweep of one lane would have with a thread for each of its items.
+    /// The only round that a sweep of one lane would have with a thread for each of its seats.
     Round sole_round(const Sweep& sweep) const;
 
     Index coordinate(const Element& element, int dim, const TileState& state) const;

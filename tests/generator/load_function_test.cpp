@@ -86,6 +86,19 @@ TEST(LoadFunction, TheKernelCountsItsCopiesWrittenOutAndInALoop) {
     EXPECT_TRUE(three_rounds(without_functions(problem), 4).functions.empty());
 }
 
+TEST(LoadFunction, ALoopReachesEveryItemOfARowThatItTakesFromBothEnds) {
+    // The row's last wavefront is whole, or it ends among the near items or among the far ones.
+    for (const int items : {64, 35, 48, 50})
+        for (const Symmetry symmetry : {Symmetry::dct2, Symmetry::dct3, Symmetry::dct4}) {
+            Problem problem = with_long_functions(shaped(symmetry, {int64_t{8} * items}, 2));
+            problem.store_function.insert(0, "#define SOLFFT_STORE_LOOPS 1\n");
+            std::vector factors{4, items};
+            if (symmetry != Symmetry::dct2) std::ranges::reverse(factors);
+            SCOPED_TRACE(items);
+            expect_correct(problem, pass({{factors}}, 1, 32));
+        }
+}
+
 TEST(LoadFunction, StandsApartWithNoFetchOnlyIfItCanNeitherLoopNorSharesALaunch) {
     const auto may_stand_apart = [](const Problem& problem, const Recipe& recipe) {
         const Plan plan = build_plan(problem, recipe, target_for_arch("sm_90"));
