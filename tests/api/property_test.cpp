@@ -198,6 +198,22 @@ TEST_F(Property, EveryFormOfAFunctionMatchesFftw) {
     }));
 }
 
+/// Zigzags and whole rows take whole wavefronts, which the plans for a tiny card seldom have.
+TEST_F(Property, EveryLongFunctionInBlocksOfWholeWavefrontsMatchesFftw) {
+    EXPECT_TRUE(rc::check([] {
+        const Problem problem = draw_problem_with_long_functions(8192);
+        RC_LOG() << spell(problem) << '\n';
+        const Target target = cluster_device()->target();
+        std::vector<Recipe> recipes = candidate_recipes(problem, target, 8);
+        Recipe& recipe = recipes[draw(0, recipes.size() - 1)];
+        const auto threads = static_cast<int>(32 * draw(2, 4)); // so few that they have rounds
+        for (Tuning* tuning : tunings_of(recipe))
+            tuning->threads = threads;
+        RC_LOG() << describe(recipe);
+        check_plan(problem, build_plan(problem, recipe, target), cluster_device());
+    }));
+}
+
 /// A prefetch that strays changes no result here, but on a card its addresses may be unmapped.
 void expect_prefetches_in_arrays(const std::function<Problem()>& draw_one, std::string_view text) {
     const auto emulator = open_emulator({.target = with_clusters()});

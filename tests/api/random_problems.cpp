@@ -10,15 +10,18 @@
 namespace solfft {
 namespace {
 
+int64_t draw_smooth_length(int64_t most) {
+    for (int64_t n = 1;;) {
+        const int64_t factor = std::array{2, 2, 2, 3, 3, 5, 7, 11, 13}[draw(0, 8)];
+        if (n * factor > most) return n;
+        n *= factor;
+    }
+}
+
 /// As likely in one octave as in the next, and smooth half of the time.
 int64_t draw_length(int64_t most) {
     const int64_t limit = std::min(most, int64_t{2} << draw(0, std::bit_width<uint64_t>(most)));
-    if (one_in(2)) return draw(limit / 2 + 1, limit);
-    for (int64_t n = 1;;) {
-        const int64_t factor = std::array{2, 2, 2, 3, 3, 5, 7, 11, 13}[draw(0, 8)];
-        if (n * factor > limit) return n;
-        n *= factor;
-    }
+    return one_in(2) ? draw(limit / 2 + 1, limit) : draw_smooth_length(limit);
 }
 
 /// Strides that nest in any order, with gaps at any level.
@@ -189,6 +192,25 @@ Problem draw_fused_problem(int64_t max_points, int functions_one_in) {
         problem.loaded_bytes = element_bytes(problem, Side::input);
         problem.stored_bytes = element_bytes(problem, Side::output);
     }
+    return problem;
+}
+
+Problem draw_problem_with_long_functions(int64_t max_points) {
+    const Kind kind = one_in(2) ? Kind::r2r : static_cast<Kind>(draw(0, 2));
+    std::vector lengths{draw_smooth_length(max_points)};
+    if (one_in(2)) {
+        lengths[0] = draw_smooth_length(128);
+        lengths.push_back(draw_smooth_length(max_points / lengths[0]));
+    }
+    Problem problem = packed(of_kind(kind, Precision::f32, false), lengths, draw(1, 3));
+    for (Dim& axis : problem.axes)
+        if (kind == Kind::r2r) axis.symmetry = static_cast<Symmetry>(draw(1, 8));
+    problem.load_function =
+        "#define SOLFFT_LOAD_LOOPS 1\n" + copying_function(problem, Side::input);
+    problem.store_function =
+        "#define SOLFFT_STORE_LOOPS 1\n" + copying_function(problem, Side::output);
+    problem.loaded_bytes = element_bytes(problem, Side::input);
+    problem.stored_bytes = element_bytes(problem, Side::output);
     return problem;
 }
 
