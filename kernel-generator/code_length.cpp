@@ -58,9 +58,9 @@ std::vector<std::string> looping_macros(const Sweep& sweep, const Schedule& sche
                                         const Pass& pass) {
     std::vector<std::string> macros;
     if (!can_loop(sweep, schedule)) return macros;
-    if (pass.load.function && &sweep == &schedule.sweeps.front())
+    if (pass.load.function && schedule.loads(sweep))
         macros.push_back(std::string(load_prefix) + "LOOPS");
-    if (pass.store.function && &sweep == &schedule.sweeps.back())
+    if (pass.store.function && schedule.ends_with(sweep))
         macros.push_back(std::string(store_prefix) + "LOOPS");
     return macros;
 }

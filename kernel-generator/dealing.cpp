@@ -200,8 +200,8 @@ void trim_to_rows(const Pass& pass, const Schedule& schedule, Sweep& sweep) {
     };
     // A copy in one lane would lose its alignment in memory.
     const bool is_plain_copy = sweep.held.empty() && sweep.lanes.size() == 1;
-    if (is_plain_copy || has_given_lanes(sweep) || lane.rounds() == 1 ||
-        lane.zigzag_row == lane.items || std::ranges::none_of(lane.counters, is_reordered))
+    if (is_plain_copy || has_given_lanes(sweep) || lane.rounds() == 1 || lane.is_lone_zigzag() ||
+        std::ranges::none_of(lane.counters, is_reordered))
         return;
     const int64_t faster = sweep.lanes.size() > 1 ? sweep.lanes.front().threads : 1;
     const Lane full = lane;

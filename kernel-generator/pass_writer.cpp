@@ -79,22 +79,22 @@ public:
     PassWriter(const TunedPass& tuned, const Schedule& schedule, const LdsLayout& layout,
                const Target& target, Duties duties, Code& code, Unit& unit)
         : tuned_(tuned), tuning_(tuned.tuning), schedule_(schedule), layout_(layout),
+          registers_(thread_registers(tuning_.threads, tuning_.resident_blocks, target)),
           holds_input_(duties.frees_input), receiver_(duties.receiver), code_(code), unit_(unit),
           order_(tuned.pass, schedule, target, duties.is_from_memory, code, unit),
           geometry_(geometry_for("thread", tuning_.threads)),
           access_(tuned.pass, tuning_, schedule, geometry_, code, unit),
           loads_(tuned.pass, geometry_, access_, code, unit),
-          stores_(tuned.pass, thread_registers(tuning_.threads, tuning_.resident_blocks, target),
-                  access_, code),
+          stores_(tuned.pass, registers_, access_, code),
           prefetch_(tuned, schedule, order_, target, duties.is_from_memory, code, unit),
           stages_(schedule, tuning_, layout, geometry_, code, unit) {}
 
-    void write_in_place(int64_t registers, int64_t point_bytes) {
+    void write_in_place(int64_t point_bytes) {
         for (const Sweep& sweep : schedule_.sweeps) {
             if (!is_first(sweep)) barrier();
             code_.line("// {}", summary(schedule_, sweep));
             prefetch_.write(sweep);
-            const int64_t points = points_in_flight(registers, point_bytes, calls_function(sweep));
+            const int64_t points = points_in_flight(registers_, point_bytes, calls_function(sweep));
             if (schedule_.sends(sweep)) return write_and_send(sweep, points);
             if (is_looped(sweep, schedule_))
                 write_as_loop(sweep, points);
@@ -385,7 +385,8 @@ private:
     const Tuning& tuning_;
     const Schedule& schedule_;
     const LdsLayout& layout_;
-    bool holds_input_; ///< and has yet to free it
+    int64_t registers_; ///< that a thread may use
+    bool holds_input_;  ///< and has yet to free it
     const Tiling* receiver_;
     Code& code_;
     Unit& unit_;
@@ -445,8 +446,7 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
     if (tuning.half_lds)
         writer.write_through_half_lds();
     else
-        writer.write_in_place(thread_registers(tuning.threads, tuning.resident_blocks, target),
-                              complex_bytes);
+        writer.write_in_place(complex_bytes);
 
     return {fmt::format("\n// A tile is {3}.\n"
                         "DEVICE void {0}(const {1}* in, const {1}* in_imag, {2}* out, {2}* "

@@ -27,7 +27,7 @@ struct Item {
 Item item_at(const Lane& lane, const Index& seat, int64_t start, Round& round) {
     const int64_t row = lane.zigzag_row;
     // A lone row can change ends only after each row of LDS banks, which spares them conflicts.
-    if (row == lane.items) {
+    if (lane.is_lone_zigzag()) {
         round.is_far = digit_of(seat, bank_row, 2);
         const Index inward = seat / (2 * bank_row) * bank_row + seat % bank_row;
         round.active.below(inward * 2 + round.is_far, row - start);
@@ -44,7 +44,7 @@ Item item_at(const Lane& lane, const Index& seat, int64_t start, Round& round) {
 
 /// Only global memory and tables can be overrun. In LDS a partial tile works on what is there.
 bool needs_edge_checks(const Schedule& schedule, const Sweep& sweep) {
-    return &sweep == &schedule.sweeps.front() || &sweep == &schedule.sweeps.back() ||
+    return &sweep == &schedule.sweeps.front() || schedule.ends_with(sweep) ||
            std::ranges::any_of(sweep.operations, is_stage<Multiply>) ||
            std::ranges::any_of(sweep.operations, is_stage<Filter>);
 }
@@ -138,8 +138,7 @@ Round Geometry::round(const Sweep& sweep, const std::vector<Lane>& lanes, int64_
             round.active.below(rank(first, dim, sweep.before), schedule_.ranges[dim]);
 
     // A sweep that leaves the tile's shape as it is can leave idle rows where they are.
-    const bool may_skip = &sweep != &schedule_.sweeps.front() &&
-                          &sweep != &schedule_.sweeps.back() &&
+    const bool may_skip = &sweep != &schedule_.sweeps.front() && !schedule_.ends_with(sweep) &&
                           sweep.before.lengths == sweep.after.lengths && !schedule_.exchanges_parts;
     for (const Window& range : sweep.live)
         restrict_to(range, sum(range.index, first, sweep.before),

@@ -65,9 +65,10 @@ struct Lane {
     /// If not 0, the items are rows of so many, and threads take each from both ends in turn.
     int64_t zigzag_row = 0;
     int64_t rounds() const { return (items + threads - 1) / threads; }
+    bool is_lone_zigzag() const { return zigzag_row == items; }
     /// The threads that would take all its items in one round. A lone zigzag changes ends in the
     /// middle of a wavefront, so its last one must be whole.
-    int64_t seats() const { return zigzag_row == items ? round_up(items, wave) : items; }
+    int64_t seats() const { return is_lone_zigzag() ? round_up(items, wave) : items; }
     bool operator==(const Lane&) const = default;
 };
 
