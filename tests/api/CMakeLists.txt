@@ -7,7 +7,7 @@ solfft_test(api USES solfft_c_plan ${CMAKE_DL_LIBS} SOURCES
   arguments_test.cpp graph_test.cpp host_test.cpp validate_test.cpp work_buffer_test.cpp)
 solfft_test(layout SOURCES functions_test.cpp fusion_test.cpp layout_test.cpp USES solfft_c_plan)
 solfft_test(property SOURCES prefetch_log.cpp property_test.cpp random_problems.cpp slab_test.cpp
-  USES solfft_c_plan rapidcheck)
+  USES solfft_c_plan solfft_tuner rapidcheck)
 solfft_test(threads SOURCES threads_test.cpp USES solfft_c_plan)
 solfft_test(large SOURCES beyond_l2_test.cpp large_test.cpp repeat_test.cpp
   USES solfft_c_plan ${CMAKE_DL_LIBS})

@@ -5,9 +5,11 @@
 #include "random_problems.h"
 
 #include "common/user_data.h"
+#include "device/architectures.h"
 #include "device/emulator.h"
 #include "plan/chain.h"
 #include "search/planner.h"
+#include "tuner/mutate.h"
 
 #include <rapidcheck.h>
 
@@ -28,6 +30,17 @@ void check_plan(const Problem& problem, const Plan& plan, const std::shared_ptr<
     if (!verdict.passed()) RC_FAIL(describe(verdict));
 }
 
+/// A function has its bands only if it gets a pointer.
+void check_with_user_pointers(const Problem& problem, const Plan& plan,
+                              const std::shared_ptr<Device>& device) {
+    const Executable executable(plan, device, WorkOwner::caller);
+    Workbench bench(device);
+    const UserBuffers user({}, problem, *device);
+    const Verdict verdict = Reference(problem, {.shift = one_in(4) ? 1 : 0})
+                                .check(user.given_to(bench.runner(executable)), bench);
+    if (!verdict.passed()) RC_FAIL(describe(verdict));
+}
+
 Target tiny_with_clusters(int64_t max_lds) {
     return {.arch = "tiny",
             .wavefront = 8,
@@ -44,17 +57,23 @@ bool has_text(const Plan& plan, std::string_view text) {
     });
 }
 
-/// A random plan for `target`, cut down to so few units and so little L2 that even a small launch
-/// is staggered, prefetches its input, and takes what a batch shares in bands. It has `text`.
+/// With so few units and so little L2 that even a small launch is staggered, prefetches its input,
+/// and takes what a batch shares in bands.
+Target cut_down(Target target) {
+    target.units = static_cast<int>(draw(2, 12));
+    target.l2_bytes = 1 << draw(8, 14);
+    RC_LOG() << target.units << " units, L2 of " << target.l2_bytes << '\n';
+    return target;
+}
+
+/// A random plan for `target`, once that is cut down. It has `text`.
 Plan draw_memory_bound_plan(const Problem& problem, Target target, std::string_view text = "") {
     RC_PRE(problem.filter != FilterForm::samples);
     RC_LOG() << spell(problem) << '\n';
     std::vector<Recipe> recipes = candidate_recipes(problem, tiny_with_clusters(4096), 8);
     RC_ASSERT(!recipes.empty());
     std::ranges::rotate(recipes, recipes.begin() + draw(0, recipes.size() - 1));
-    target.units = static_cast<int>(draw(2, 12));
-    target.l2_bytes = 1 << draw(8, 14);
-    RC_LOG() << target.units << " units, L2 of " << target.l2_bytes << '\n';
+    target = cut_down(target);
     for (Recipe& recipe : recipes) {
         for (Tuning* tuning : tunings_of(recipe))
             tuning->resident_blocks = one_in(2) ? 1 : 2;
@@ -84,6 +103,27 @@ Problem draw_fused_batch(size_t loops) {
             problem.filter != FilterForm::samples)
             return problem;
     }
+}
+
+/// The GPU that is present, or an emulator with a real card's limits.
+std::shared_ptr<Device> draw_card() {
+    if (is_gpu(*test_device())) return test_device();
+    const char* const arch = std::array{"sm_90", "sm_90", "sm_80", "sm_75", "gfx90a"}[draw(0, 4)];
+    RC_LOG() << arch << '\n';
+    return open_emulator({.reversed = one_in(2), .target = target_for_arch(arch)});
+}
+
+/// A few of the tuner's steps from a recipe for the same transform in a batch of up to 256 MiB.
+Recipe draw_tuned_recipe(const Problem& problem, const Target& target) {
+    Problem full = problem;
+    full.loops[0].n = std::max<int64_t>(1, (1 << draw(18, 25)) / points(problem));
+    const std::vector<Recipe> recipes = candidate_recipes(packed(full), target, 8);
+    Recipe recipe = recipes.at(draw(0, recipes.size() - 1));
+    std::mt19937 random(draw(0, 1 << 30));
+    for (int64_t steps = draw(0, 6); steps > 0; --steps)
+        recipe = mutated(recipe, canonical(problem), target, random).value_or(recipe);
+    RC_LOG() << describe(recipe);
+    return recipe;
 }
 
 class Property : public testing::Test {
@@ -177,14 +217,7 @@ TEST_F(Property, EveryPlanInBandsMatchesFftw) {
         const Plan plan = draw_memory_bound_plan(problem, cluster_device()->target());
         RC_PRE(has_text(plan, "in_bands(block,") || has_text(plan, "from_the_end(block,"));
         check_plan(problem, plan, cluster_device());
-        if (!has_functions(problem)) return;
-        // A function has its bands only if it gets a pointer.
-        const Executable executable(plan, cluster_device(), WorkOwner::caller);
-        Workbench bench(cluster_device());
-        const UserBuffers user({}, problem, bench.device());
-        const Verdict verdict =
-            Reference(problem).check(user.given_to(bench.runner(executable)), bench);
-        if (!verdict.passed()) RC_FAIL(describe(verdict));
+        if (has_functions(problem)) check_with_user_pointers(problem, plan, cluster_device());
     }));
 }
 
@@ -212,6 +245,31 @@ TEST_F(Property, EveryLongFunctionInBlocksOfWholeWavefrontsMatchesFftw) {
         RC_LOG() << describe(recipe);
         check_plan(problem, build_plan(problem, recipe, target), cluster_device());
     }));
+}
+
+TEST_F(Property, EveryTunedPlanForARealCardMatchesFftw) {
+    EXPECT_TRUE(rc::check([&] {
+        const Problem problem = draw_usual_problem(max_points, 1 << draw(12, 15));
+        RC_PRE(problem.filter != FilterForm::samples);
+        RC_LOG() << spell(problem) << '\n';
+        const std::shared_ptr<Device> card = draw_card();
+        Plan plan;
+        try {
+            const Recipe recipe = draw_tuned_recipe(problem, card->target());
+            plan =
+                build_plan(problem, recipe, one_in(4) ? card->target() : cut_down(card->target()));
+        } catch (const Error& error) {
+            if (error.status() != Status::unsupported) throw;
+            RC_DISCARD(error.what()); // a recipe need not suit another batch or layout
+        }
+        check_with_user_pointers(problem, plan, card);
+    }));
+}
+
+TEST_F(Property, EveryLargeBatchMatchesFftw) {
+    if (test_device()->name() == "emulator") GTEST_SKIP() << "the emulator would take minutes";
+    EXPECT_TRUE(rc::check(
+        [&] { check_through_c(draw_usual_problem(4 * max_points, max_points << draw(1, 4))); }));
 }
 
 /// A prefetch that strays changes no result here, but on a card its addresses may be unmapped.

@@ -107,6 +107,31 @@ __device__ void store(void* out, element at, {0} value, void*{1}) {{
                               fetches ? "fetched" : "offset_of(at)");
 }
 
+void draw_symmetries(Problem& problem) {
+    problem.orthogonal = one_in(3);
+    for (Dim& axis : problem.axes)
+        axis.symmetry = static_cast<Symmetry>(draw(axis.n > 1 ? 1 : 2, 8));
+}
+
+/// For a problem that has its layout.
+void draw_functions(Problem& problem, int each_one_in) {
+    const bool is_wide = problem.precision == arithmetic_of(problem.precision);
+    if (is_wide && !problem.planar_input && one_in(each_one_in))
+        problem.load_function = copying_function(problem, Side::input);
+    if (is_wide && !problem.planar_output && one_in(each_one_in))
+        problem.store_function = copying_function(problem, Side::output);
+    if (problem.in_place || one_in(2)) {
+        problem.loaded_bytes = element_bytes(problem, Side::input);
+        problem.stored_bytes = element_bytes(problem, Side::output);
+    }
+}
+
+/// From the upper half of what `most` allows: a power of two, a smooth length or seldom any.
+int64_t draw_usual_length(int64_t most) {
+    if (one_in(3)) return static_cast<int64_t>(std::bit_floor<uint64_t>(most));
+    return one_in(6) ? draw(most / 2 + 1, most) : std::max<int64_t>(2, draw_smooth_length(most));
+}
+
 } // namespace
 
 int64_t draw(int64_t least, int64_t most) {
@@ -175,23 +200,36 @@ void draw_layout(Problem& problem) {
 
 Problem draw_fused_problem(int64_t max_points, int functions_one_in) {
     Problem problem = draw_problem(static_cast<Kind>(draw(0, 5)), max_points);
-    if (problem.kind == Kind::r2r) {
-        problem.orthogonal = one_in(3);
-        for (Dim& axis : problem.axes)
-            axis.symmetry = static_cast<Symmetry>(draw(axis.n > 1 ? 1 : 2, 8));
-    }
+    if (problem.kind == Kind::r2r) draw_symmetries(problem);
     if (problem.kind < Kind::r2r || one_in(2)) draw_ranges(problem);
     if (is_convolution(problem)) draw_filter(problem);
     draw_layout(problem);
-    const bool is_wide = problem.precision == arithmetic_of(problem.precision);
-    if (is_wide && !problem.planar_input && one_in(functions_one_in))
-        problem.load_function = copying_function(problem, Side::input);
-    if (is_wide && !problem.planar_output && one_in(functions_one_in))
-        problem.store_function = copying_function(problem, Side::output);
-    if (problem.in_place || one_in(2)) {
-        problem.loaded_bytes = element_bytes(problem, Side::input);
-        problem.stored_bytes = element_bytes(problem, Side::output);
+    draw_functions(problem, functions_one_in);
+    return problem;
+}
+
+Problem draw_usual_problem(int64_t max_points, int64_t batch_points) {
+    using enum Precision;
+    Problem problem = of_kind(one_in(4) ? Kind::r2r : static_cast<Kind>(draw(0, 5)),
+                              std::array{f32, f32, f32, f32, f64, f64, f16}[draw(0, 6)], one_in(3));
+    int64_t bits = draw(5, std::bit_width<uint64_t>(max_points) - 1);
+    for (int64_t left = one_in(2) ? 1 : draw(2, 3); left > 0; --left) {
+        const int64_t share = left == 1 ? bits : draw(1, bits - left + 1);
+        problem.axes.push_back({draw_usual_length(int64_t{1} << share), 0, 0});
+        bits -= share;
     }
+    problem.loops = {{std::max<int64_t>(1, batch_points / points(problem)) + draw(0, 2), 0, 0}};
+    if (problem.kind == Kind::r2r) draw_symmetries(problem);
+    if (problem.kind == Kind::r2r && !one_in(3))
+        for (Dim& axis : problem.axes)
+            axis.symmetry = problem.axes[0].symmetry;
+    if (one_in(4)) draw_ranges(problem);
+    if (is_convolution(problem)) draw_filter(problem);
+    if (one_in(5))
+        draw_layout(problem);
+    else
+        problem = packed(problem);
+    draw_functions(problem, 3);
     return problem;
 }
 
