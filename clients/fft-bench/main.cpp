@@ -45,10 +45,11 @@ void add_options(CLI::App& app, Options& options) {
     add_switch("--no-check", options.check, false, "Do not check even one small problem")
         ->excludes(check);
     auto* compare =
-        app.add_option(
-               "--compare", settings.peer,
-               "Time this library too, in turns. plain: our transform with nothing fused into it")
-            ->transform(CLI::IsMember({"cufft", "fftw", "plain"}, CLI::ignore_case));
+        app.add_option("--compare", settings.peer,
+                       "Time this library too, in turns. plain: our transform with nothing fused "
+                       "into it, which for a DCT is r2c. bare: the same problem without its load "
+                       "and store functions")
+            ->transform(CLI::IsMember({"cufft", "fftw", "plain", "bare"}, CLI::ignore_case));
     add_switch("--no-peer-check", settings.check_peer, false,
                "Do not measure that library's error");
     add_switch("--no-time", settings.time, false, "Only plan and check, a problem on each core");

@@ -25,10 +25,10 @@ Problem plain_problem(const Problem& fused) {
     return packed(problem);
 }
 
-Peer plan_plain_peer(const Problem& plain, const std::shared_ptr<Device>& device,
-                     const PlanOptions& options) {
+Peer plan_own_peer(const Problem& problem, const std::shared_ptr<Device>& device,
+                   const PlanOptions& options) {
     const auto executable = std::make_shared<const Executable>(
-        choose_plan(plain, device->target(), options).plan, device, WorkOwner::caller);
+        choose_plan(problem, device->target(), options).plan, device, WorkOwner::caller);
     return {device, executable->plan().work_bytes,
             [executable](Workbench& bench) { return bench.runner(*executable); }};
 }
@@ -75,10 +75,11 @@ BenchTrial prepare(const NamedProblem& named, const std::shared_ptr<Device>& dev
         if (settings.time)
             trial.copy = device->load(generate_copy(copy_bytes(named.problem), device->target()));
         if (batch(named.problem) == 0) return; // the peers refuse to do nothing
-        trial.peer_problem =
-            settings.peer == "plain" ? plain_problem(named.problem) : named.problem;
-        if (settings.peer == "plain")
-            trial.peer = plan_plain_peer(trial.peer_problem, device, settings.plan);
+        trial.peer_problem = named.problem;
+        if (settings.peer == "plain") trial.peer_problem = plain_problem(named.problem);
+        if (settings.peer == "bare") trial.peer_problem = without_functions(named.problem);
+        if (settings.peer == "plain" || settings.peer == "bare")
+            trial.peer = plan_own_peer(trial.peer_problem, device, settings.plan);
         if (settings.peer == "cufft") trial.peer = plan_cufft_peer(named.problem, device);
         if (settings.peer == "fftw") trial.peer = plan_fftw_peer(named.problem, settings.time);
     });

@@ -13,7 +13,7 @@ namespace solfft {
 /// What to find out about each problem.
 struct BenchSettings {
     PlanOptions plan;
-    std::string peer; ///< cufft, fftw, plain or empty
+    std::string peer; ///< cufft, fftw, plain, bare or empty
     bool check = false;
     bool check_peer = true; ///< if there is a check and a peer
     bool time = true;
@@ -30,7 +30,7 @@ struct BenchTrial {
     std::string reason;
     double plan_ms = 0;
     std::optional<Peer> peer;
-    Problem peer_problem;                     ///< ours, unless the peer is plain
+    Problem peer_problem;                     ///< ours, unless the peer is plain or bare
     std::shared_ptr<const LoadedKernel> copy; ///< only keeps it compiled
 
     std::optional<Verdict> verdict;

@@ -184,6 +184,15 @@ TEST_F(FftBench, TimesTheShippedWindowsButCannotCheckThem) {
     EXPECT_THAT(run("--type r2c --compare fftw" + window + ".hip'", 1), HasSubstr("unsupported"));
 }
 
+/// At this length a DCT-I needs a work buffer, and r2c does not.
+TEST_F(FftBench, ThePlainPeerOfADctIsR2cButTheBareOneIsThatDct) {
+    const std::string windowed = "--length 12000 --type dct1 --device emulator --no-time --json "
+                                 "--load-function '" SOLFFT_SOURCE_DIR "/benchmarks/window.hip'";
+    EXPECT_THAT(run(windowed + " --compare plain"), HasSubstr(R"("peer_work_bytes":0,)"));
+    EXPECT_THAT(run(windowed + " --compare bare"),
+                ContainsRegex(R"("peer":"bare","peer_work_bytes":[1-9])"));
+}
+
 TEST_F(FftBench, ChecksFusedProblemsAndTheirPeers) {
     for (const auto& [arguments, words] :
          {std::pair{"--length 6 4 --type DST1 dct2 --compare fftw", "4_6_sp_op_real_dct2_dst1,"},
