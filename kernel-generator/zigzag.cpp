@@ -1,5 +1,7 @@
 #include "kernel-generator/zigzag.h"
 
+#include "kernel-generator/target.h"
+
 #include <algorithm>
 
 namespace solfft {
@@ -37,10 +39,20 @@ std::optional<Row> interleaved_row(const Port& port, const Sweep& sweep, const T
     return row;
 }
 
-/// No cache joins the halves of a store. L1 joins those of a load, if one round has them both. A
-/// cluster is not bound by L2, and would rather fetch a sector twice than send in shorter runs.
-bool gains_in_load(const Row& row, const Lane& lane, const Pass& pass) {
-    return row.columns ? !pass.store.in_cluster : row.items == lane.items && lane.rounds() > 1;
+/// A cluster is not bound by L2, and would rather fetch a sector twice than send in shorter runs.
+/// A function's window comes twice as well, which tips the balance unless the tile is narrow.
+bool may_fetch_twice(const Pass& pass, const Schedule& schedule) {
+    if (!pass.store.in_cluster) return false;
+    const std::vector<Counter>& counters = schedule.sweeps.front().lanes[0].counters;
+    return !pass.load.function || counters.empty() ||
+           schedule.widths[counters[0].dim] * scalar_bytes(pass.arithmetic()) < line_bytes;
+}
+
+/// No cache joins the halves of a store. L1 joins those of a load, if one round has them both.
+bool gains_in_load(const Row& row, const Pass& pass, const Schedule& schedule) {
+    if (row.columns) return !may_fetch_twice(pass, schedule);
+    const Lane& lane = schedule.sweeps.front().lanes[0];
+    return row.items == lane.items && lane.rounds() > 1;
 }
 
 /// Whether a dimension is a whole interleaved axis, of which each thread has one element.
@@ -83,7 +95,7 @@ void walk_in_order(const Port& port, const TileState& state, Sweep& sweep, Sched
 bool gains_from_walk(const Pass& pass, const Schedule& schedule) {
     const Sweep& first = schedule.sweeps.front();
     if (first.order) return false;
-    return first.held.empty() || (!pass.store.in_cluster &&
+    return first.held.empty() || (!may_fetch_twice(pass, schedule) &&
                                   (pass.has_groups() || takes_half_sectors(pass.load, schedule)));
 }
 
@@ -99,7 +111,7 @@ void add_zigzags(const Pass& pass, Schedule& schedule) {
     Sweep& first = schedule.sweeps.front();
     Sweep& last = schedule.sweeps.back();
     if (const auto row = interleaved_row(pass.load, first, first.before, schedule);
-        row && gains_in_load(*row, first.lanes[0], pass))
+        row && gains_in_load(*row, pass, schedule))
         add(first, *row, first.crosses_loads);
     if (const auto row = interleaved_row(pass.store, last, last.after, schedule))
         add(last, *row, last.crosses_stores);

@@ -39,6 +39,26 @@ TEST(TwoEndedTiles, AreThoseOfThePassesThatMeetAnInterleavedAxis) {
     EXPECT_THAT(passes(dct1, 401, 40, 8), ElementsAre(false, false));
 }
 
+/// For 12 rows of 60 reals.
+Recipe in_cluster(int columns, int rows) {
+    return split(12, pass({{{2, 3}}}, columns, 32), pass({{{6, 10}}}, rows, 32),
+                 {.in_cluster = true});
+}
+
+TEST(TwoEndedTiles, LoadForAClusterOnlyWithAFunctionAndACacheLineOfColumns) {
+    Problem problem = shaped(dct2, {720}, 2);
+    EXPECT_THAT(two_ended_passes(problem, in_cluster(32, 4)), ElementsAre(false, false));
+    problem = with_functions(problem);
+    EXPECT_THAT(two_ended_passes(problem, in_cluster(32, 4)), ElementsAre(true, false));
+    EXPECT_THAT(two_ended_passes(problem, in_cluster(30, 4)), ElementsAre(false, false));
+    expect_correct(problem, in_cluster(32, 4), cluster_device());
+
+    problem.precision = Precision::f64;
+    problem.loaded_bytes = problem.stored_bytes = 8;
+    EXPECT_THAT(two_ended_passes(problem, in_cluster(16, 2)), ElementsAre(true, false));
+    expect_correct(problem, in_cluster(16, 2), cluster_device());
+}
+
 TEST(TwoEndedTiles, AreOneRunInTheArrayBetweenThePasses) {
     const auto is_interleaved_between = [](int threads) {
         const Recipe each = pass({{{4, 5}}}, 8, threads);
