@@ -219,8 +219,9 @@ void CostModel::add_waits(const LaunchedLoad& pass, const Setting& setting, Dema
         demand.serial += c.later_wait * (waits - 1);
     if (window.bytes == 0) return;
 
-    const double fetched =
-        touched_bytes(window, target_.wavefront) * std::min(1.0, work.window_bytes / window_in_l1);
+    const double fetched = touched_bytes(window, target_.wavefront) *
+                           (window.takes_half_sectors ? 2 : 1) *
+                           std::min(1.0, work.window_bytes / window_in_l1);
     const double filled = std::min(1.0, (work.load.bytes + window.bytes) / 4 * rounds_at_once /
                                             (first.items * registers));
     demand.memory += work.fill * c.window_traffic * fetched / bytes_per_cycle();

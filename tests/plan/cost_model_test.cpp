@@ -36,7 +36,7 @@ TEST(CostModel, AWindowsTrafficCostsTimeOnEveryCard) {
                            .wave_pitch = 512,
                            .alignment = 128,
                            .element_bytes = 8};
-        const auto us_with = [&](double window_bytes) {
+        const auto us_with = [&](double window_bytes, bool takes_half_sectors = false) {
             Workload workload{.sweeps = {{.items = 256, .points = 8}},
                               .load = data,
                               .store = data,
@@ -44,10 +44,12 @@ TEST(CostModel, AWindowsTrafficCostsTimeOnEveryCard) {
                               .point_bytes = 8,
                               .registers = 64};
             workload.window = data;
+            workload.window.takes_half_sectors = takes_half_sectors;
             workload.window_bytes = window_bytes;
             return CostModel(target, 1e9).launch_us(std::array{LaunchedLoad{&workload, 256, 2}});
         };
         EXPECT_GT(us_with(1 << 20), 1.01 * us_with(64)) << arch;
+        EXPECT_GT(us_with(1 << 20, true), 1.01 * us_with(1 << 20)) << arch;
     }
 }
 
