@@ -41,7 +41,7 @@ std::optional<Row> interleaved_row(const Port& port, const Sweep& sweep, const T
 
 /// A cluster is not bound by L2, and would rather fetch a sector twice than send in shorter runs.
 /// A function's window comes twice as well, which tips the balance unless the tile is narrow.
-bool may_fetch_twice(const Pass& pass, const Schedule& schedule) {
+bool prefers_half_sectors(const Pass& pass, const Schedule& schedule) {
     if (!pass.store.in_cluster) return false;
     const std::vector<Counter>& counters = schedule.sweeps.front().lanes[0].counters;
     return !pass.load.function || counters.empty() ||
@@ -50,7 +50,7 @@ bool may_fetch_twice(const Pass& pass, const Schedule& schedule) {
 
 /// No cache joins the halves of a store. L1 joins those of a load, if one round has them both.
 bool gains_in_load(const Row& row, const Pass& pass, const Schedule& schedule) {
-    if (row.columns) return !may_fetch_twice(pass, schedule);
+    if (row.columns) return !prefers_half_sectors(pass, schedule);
     const Lane& lane = schedule.sweeps.front().lanes[0];
     return row.items == lane.items && lane.rounds() > 1;
 }
@@ -95,7 +95,7 @@ void walk_in_order(const Port& port, const TileState& state, Sweep& sweep, Sched
 bool gains_from_walk(const Pass& pass, const Schedule& schedule) {
     const Sweep& first = schedule.sweeps.front();
     if (first.order) return false;
-    return first.held.empty() || (!may_fetch_twice(pass, schedule) &&
+    return first.held.empty() || (!prefers_half_sectors(pass, schedule) &&
                                   (pass.has_groups() || takes_half_sectors(pass.load, schedule)));
 }
 

@@ -113,7 +113,7 @@ std::shared_ptr<Device> draw_card() {
     return open_emulator({.reversed = one_in(2), .target = target_for_arch(arch)});
 }
 
-/// A few of the tuner's steps from a recipe for the same transform in a batch of up to 256 MiB.
+/// A few of the tuner's steps from a recipe for the same transform in a much larger batch.
 Recipe draw_tuned_recipe(const Problem& problem, const Target& target) {
     Problem full = problem;
     full.loops[0].n = std::max<int64_t>(1, (1 << draw(18, 25)) / points(problem));

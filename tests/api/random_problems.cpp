@@ -126,7 +126,7 @@ void draw_functions(Problem& problem, int each_one_in) {
     }
 }
 
-/// From the upper half of what `most` allows: a power of two, a smooth length or seldom any.
+/// Not far below `most`: a power of two, a smooth length or seldom any.
 int64_t draw_usual_length(int64_t most) {
     if (one_in(3)) return static_cast<int64_t>(std::bit_floor<uint64_t>(most));
     return one_in(6) ? draw(most / 2 + 1, most) : std::max<int64_t>(2, draw_smooth_length(most));
