@@ -1,8 +1,6 @@
 #pragma once
 
-#include "kernel-generator/cluster_writer.h"
-#include "kernel-generator/generator.h"
-#include "kernel-generator/unit.h"
+#include "kernel-generator/sweep_writer.h"
 
 namespace solfft {
 
@@ -13,15 +11,6 @@ struct PassFunction {
     Tiling tiling;
 
     int64_t blocks() const { return tiling.schedule.blocks(); }
-};
-
-/// What a pass owes to the rest of its launch.
-struct Duties {
-    /// It takes a counter as well, and adds one to it as soon as its tile may be overwritten.
-    bool frees_input = false;
-    const Tiling* receiver = nullptr; ///< the next pass, if the array between is in a cluster
-    /// Its input is too large for L2, so it prefetches for later blocks and minds their order.
-    bool is_from_memory = false;
 };
 
 /// The tuning must be the effective one.

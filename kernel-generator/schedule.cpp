@@ -260,6 +260,13 @@ int64_t Schedule::blocks() const {
     return count;
 }
 
+int64_t Schedule::most_points() const {
+    int64_t most = 1;
+    for (const Sweep& sweep : sweeps)
+        most = std::max(most, sweep.points * sweep.rounds());
+    return most;
+}
+
 int Schedule::lds_accesses(const Sweep& sweep) const {
     return (loads(sweep) ? 0 : 1) + (ends_with(sweep) ? 0 : 1);
 }

@@ -118,6 +118,8 @@ struct Schedule {
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;
+    /// That a thread takes in all the rounds of a sweep.
+    int64_t most_points() const;
     bool loads(const Sweep& sweep) const { return !starts_in_lds && &sweep == &sweeps.front(); }
     bool ends_with(const Sweep& sweep) const { return &sweep == &sweeps.back(); }
     bool sends(const Sweep& sweep) const { return sends_tile && ends_with(sweep); }
