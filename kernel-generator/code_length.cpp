@@ -23,10 +23,16 @@ int64_t instructions_of(const Sweep& sweep, const Schedule& schedule, int64_t ro
     return count;
 }
 
+/// A FilterPass is one of a block's three transforms, and the convolution has the other two.
+int64_t with_filter_pass(int64_t instructions, const Schedule& schedule) {
+    if (std::ranges::none_of(schedule.sweeps, &Sweep::has_kept_filter)) return instructions;
+    return instructions * 3 / (schedule.keeps_tile ? 1 : 2);
+}
+
 /// Without a radix step, a round is too small to keep memory busy by itself.
 bool can_loop(const Sweep& sweep, const Schedule& schedule) {
     return !sweep.held.empty() && sweep.lanes.size() == 1 && sweep.rounds() > 1 &&
-           !schedule.sends(sweep);
+           !schedule.sends(sweep) && !sweep.has_kept_filter;
 }
 
 FunctionCopies copies_in(const Sweep& sweep, const Schedule& schedule, const Port& port,
@@ -43,7 +49,7 @@ int64_t instructions_of(const Schedule& schedule) {
     int64_t count = 0;
     for (const Sweep& sweep : schedule.sweeps)
         count += instructions_of(sweep, schedule, sweep.rounds());
-    return count;
+    return with_filter_pass(count, schedule);
 }
 
 /// Rounds that wait for global memory, as for a filter, gain too much from overlapping.
@@ -69,9 +75,10 @@ void count_function_copies(std::span<const TunedPass> passes, Kernel& kernel) {
     int64_t own = 0;
     for (const auto& [pass, tuning] : passes) {
         const Schedule schedule = make_schedule(pass, tuning);
-        for (const Sweep& sweep : schedule.sweeps)
-            own +=
-                instructions_of(sweep, schedule, is_looped(sweep, schedule) ? 1 : sweep.rounds());
+        for (const Sweep& sweep : schedule.sweeps) {
+            const int64_t rounds = is_looped(sweep, schedule) ? 1 : sweep.rounds();
+            own += with_filter_pass(instructions_of(sweep, schedule, rounds), schedule);
+        }
         if (const auto& function = pass.load.function) {
             FunctionCopies& copies = kernel.functions.emplace_back(
                 copies_in(schedule.sweeps.front(), schedule, pass.load, load_prefix));

@@ -55,7 +55,8 @@ Tuning effective_tuning(const Pass& pass, Tuning tuning, const Target& target) {
         tuning.half_lds = tuning.twiddles_in_lds = false;
         tuning.direct_load = tuning.direct_load || pass.load.in_cluster;
     }
-    tuning.half_lds = tuning.half_lds && transforms && count_stages<Permute>(pass) == 0;
+    tuning.half_lds = tuning.half_lds && transforms && count_stages<Permute>(pass) == 0 &&
+                      samples_of(pass) == nullptr;
     tuning.twiddles_in_lds = tuning.twiddles_in_lds && count_stages<Twiddle>(pass) == 1;
     tuning.buffer_instructions =
         tuning.buffer_instructions && suits_buffer_instructions(pass, target);
@@ -69,6 +70,8 @@ Kernel generate(std::span<const TunedPass> passes, Pipeline pipeline, const Targ
     if (in_cluster && target.max_cluster == 1)
         throw Error(Status::unsupported, "a kernel needs a cluster of blocks, but {} has none",
                     target.arch);
+    if (target.dialect == Dialect::vector && samples_of(passes[0].pass) != nullptr)
+        throw Error(Status::unsupported, "a kernel for a CPU takes its filter as a spectrum");
     if (target.dialect == Dialect::vector) return generate_vector(passes, target);
     std::vector<TunedPass> effective;
     for (const TunedPass& pass : passes)

@@ -4,7 +4,7 @@
 
 namespace solfft {
 
-/// What the first pass of a launch loads, and the last one stores.
+/// What the first pass of a launch loads, with any samples of a filter, and the last one stores.
 int64_t launch_bytes(std::span<const TunedPass> passes);
 
 /// Whether a launch has more data than stays in L2. Only then is it worth prefetching its input or

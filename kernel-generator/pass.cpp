@@ -26,6 +26,13 @@ std::vector<Linear*> linears_of(Pass& pass) {
 
 } // namespace
 
+const Port* samples_of(const Pass& pass) {
+    for (const Stage& stage : pass.stages)
+        if (const auto* filter = std::get_if<Filter>(&stage); filter && filter->has_samples)
+            return &filter->port;
+    return nullptr;
+}
+
 int64_t groups_of(const Pass& pass) {
     int64_t groups = 1;
     for (const int loop : pass.group_loops)

@@ -73,6 +73,8 @@ struct Multiply {
 struct Filter {
     Port port;
     bool conjugated = false;
+    /// The port has the filter's samples, which first go through the stages before this one.
+    bool has_samples = false;
 };
 
 struct Scale {
@@ -117,6 +119,9 @@ int64_t count_stages(const Pass& pass) {
     return std::ranges::count_if(
         pass.stages, [](const Stage& stage) { return std::holds_alternative<Kind>(stage); });
 }
+
+/// The port of the filter's samples, if the pass is to transform them too.
+const Port* samples_of(const Pass& pass);
 
 /// 1 if it has no loops for them.
 int64_t groups_of(const Pass& pass);

@@ -24,6 +24,22 @@ std::optional<Roots> twiddles_in_lds(const TunedPass& tuned) {
     return std::nullopt;
 }
 
+/// Leaves the spectrum of the tile's filters in registers, and LDS free for the input.
+void write_filter_pass(const FilterPass& filter, const Tuning& tuning, const LdsLayout& layout,
+                       const BlockOrder& order, const Target& target, Duties duties, Code& code,
+                       Unit& unit) {
+    const auto& [pass, schedule] = filter;
+    const Sweep& product = schedule.sweeps.back();
+    code.line("cplx spectrum[{}][{}];", product.rounds(),
+              Geometry(schedule, 0, 0).rounds(product).front().elements.size());
+    code.block("", [&] {
+        code.line("const real* in = filter;");
+        mark_streams(pass, tuning, schedule, code, unit);
+        write_sweeps({pass, tuning}, schedule, layout, order, target, duties, code, unit);
+    });
+    if (schedule.sweeps.size() > 1) code.line("__syncthreads();");
+}
+
 } // namespace
 
 PassFunction write_pass(const std::string& name, const TunedPass& tuned, const Target& target,
@@ -68,6 +84,8 @@ PassFunction write_pass(const std::string& name, const TunedPass& tuned, const T
             code.line("__syncthreads();");
     }
     const BlockOrder order(pass, schedule, target, duties.is_from_memory, code, unit);
+    if (const auto filter = filter_pass_of(pass, schedule))
+        write_filter_pass(*filter, tuning, layout, order, target, duties, code, unit);
     write_sweeps(tuned, schedule, layout, order, target, duties, code, unit);
 
     return {fmt::format("\n// A tile is {3}.\n"

@@ -107,7 +107,7 @@ Geometry::Geometry(const Schedule& schedule, const Index& block, Index thread)
 
 Round Geometry::round(const Sweep& sweep, const std::vector<Lane>& lanes, int64_t number,
                       bool checks_edges) const {
-    Round round;
+    Round round{.number = number};
     Element first{.digits = std::vector<Index>(schedule_.digits.size()),
                   .whole = std::vector<std::optional<Index>>(schedule_.widths.size())};
     int64_t faster_threads = 1;

@@ -23,6 +23,7 @@ struct Element {
 
 /// What a thread does at one time in a sweep.
 struct Round {
+    int64_t number = 0; ///< in its sweep
     Condition active;
     Condition live; ///< otherwise its values need no work, though they may have to be passed on
     Index is_far;   ///< 1 if a zigzag gave it an item from the end

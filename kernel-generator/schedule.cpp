@@ -109,6 +109,8 @@ private:
 
     void append(const Stage& stage) {
         sweep().operations.push_back({stage, state_});
+        if (const auto* filter = std::get_if<Filter>(&stage))
+            sweep().has_kept_filter = filter->has_samples;
         update_lengths(state_.lengths, stage);
     }
 
@@ -306,6 +308,33 @@ Schedule make_schedule(const Pass& pass, const Tuning& tuning) {
     for (Sweep& sweep : schedule.sweeps)
         trim_to_rows(pass, schedule, sweep);
     return schedule;
+}
+
+std::optional<FilterPass> filter_pass_of(const Pass& pass, const Schedule& schedule) {
+    const Port* samples = samples_of(pass);
+    if (samples == nullptr) return std::nullopt;
+    const auto product = std::ranges::find_if(
+        pass.stages, [](const Stage& stage) { return std::holds_alternative<Filter>(stage); });
+    FilterPass own{{.lengths = pass.lengths,
+                    .load = *samples,
+                    .store = {.strides = Linear(pass.lengths.size()), .read_soon = true},
+                    .stages = {pass.stages.begin(), product}},
+                   schedule};
+    own.schedule.keeps_tile = true;
+
+    std::vector<Sweep>& sweeps = own.schedule.sweeps;
+    sweeps.erase(std::ranges::find_if(sweeps, &Sweep::has_kept_filter) + 1, sweeps.end());
+    std::vector<Operation>& operations = sweeps.back().operations;
+    const auto rest = std::ranges::find_if(operations, is_stage<Filter>);
+    sweeps.back().after = rest->before;
+    operations.erase(rest, operations.end());
+
+    // The samples have their own padding and strides.
+    for (Sweep& sweep : sweeps)
+        sweep.live.clear();
+    mark_live_rows(*samples, schedule.digits, sweeps);
+    if (sweeps.size() > 1) sweeps[0].lanes = deal_sweep(own.pass, own.schedule, sweeps[0]);
+    return own;
 }
 
 } // namespace solfft

@@ -93,6 +93,8 @@ struct Sweep {
     bool takes_reals = false;                           ///< imaginary parts are still zero
     bool gives_reals = false;                           ///< they are no longer wanted
     bool crosses_loads = false, crosses_stores = false; ///< in a zigzag; see Move::partner
+    /// Its filter's spectrum is in registers, where a FilterPass has left it.
+    bool has_kept_filter = false;
     int64_t rounds() const { return rounds_of(lanes); }
     bool mirrors(int dim) const { return mirror && mirror->dim == dim; }
 };
@@ -115,6 +117,7 @@ struct Schedule {
     bool exchanges_parts = false; ///< Tuning::half_lds: between sweeps the tile is in registers
     bool starts_in_lds = false;   ///< where the pass before it in a cluster has put the tile
     bool sends_tile = false;      ///< to the blocks that run the next pass in a cluster
+    bool keeps_tile = false;      ///< in registers, as a FilterPass does
 
     int64_t tiles(int dim) const { return (ranges[dim] + widths[dim] - 1) / widths[dim]; }
     int64_t blocks() const;
@@ -134,6 +137,16 @@ struct Schedule {
 
 /// `tuning` must have its tile and threads set.
 Schedule make_schedule(const Pass& pass, const Tuning& tuning);
+
+/// What a block does with a filter's samples before it loads its input: the first sweeps of its own
+/// pass, up to the product. Each thread so ends with the elements that it is to multiply by.
+struct FilterPass {
+    Pass pass;
+    Schedule schedule;
+};
+
+/// None unless the pass has samples.
+std::optional<FilterPass> filter_pass_of(const Pass& pass, const Schedule& schedule);
 
 /// The dimensions longer than 1, in order of a port's strides.
 std::vector<int> dims_by_stride(const Pass& pass, const Port& port);

@@ -73,7 +73,9 @@ public:
             if (!is_first(sweep)) barrier();
             code_.line("// {}", summary(schedule_, sweep));
             prefetch_.write(sweep);
-            const int64_t points = points_in_flight(registers_, point_bytes, calls_function(sweep));
+            const int64_t points =
+                points_in_flight(registers_ - kept_points(sweep) * point_bytes / 4, point_bytes,
+                                 calls_function(sweep));
             if (schedule_.sends(sweep)) return write_and_send(sweep, points);
             if (is_looped(sweep, schedule_))
                 write_as_loop(sweep, points);
@@ -120,6 +122,14 @@ private:
     bool loads(const Sweep& sweep) const { return schedule_.loads(sweep); }
     bool calls_function(const Sweep& sweep) const {
         return loads(sweep) && tuned_.pass.load.function;
+    }
+
+    /// Of a filter's spectrum, that a thread has beside those of a sweep.
+    int64_t kept_points(const Sweep& sweep) const {
+        const auto product = std::ranges::find_if(schedule_.sweeps, &Sweep::has_kept_filter);
+        if (schedule_.keeps_tile || product == schedule_.sweeps.end() || &*product < &sweep)
+            return 0;
+        return product->rounds() * product->points;
     }
 
     Geometry geometry_for(const std::string& thread, int64_t threads) const {
@@ -320,8 +330,31 @@ private:
         const bool is_lone_in_bands = order_.has_bands() && !tuned_.pass.store.read_soon;
         return std::ranges::any_of(tuned_.pass.stages, [&](const Stage& stage) {
             const auto* filter = std::get_if<Filter>(&stage);
-            return filter && (is_lone_in_bands || (tuning_.streaming && !filter->port.read_soon));
+            return filter && !filter->has_samples &&
+                   (is_lone_in_bands || (tuning_.streaming && !filter->port.read_soon));
         });
+    }
+
+    /// The same thread has the same element of the filter in the same round.
+    static std::string kept_factor(const Round& round, size_t element) {
+        return fmt::format("spectrum[{}][{}]", round.number, element);
+    }
+
+    void keep(const Round& round) {
+        for (size_t i = 0; i < round.elements.size(); ++i)
+            code_.line("{} = {};", kept_factor(round, i), round.elements[i].value);
+    }
+
+    void multiply(const Filter& filter, const Sweep& sweep, const TileState& state,
+                  const Round& round) {
+        if (!filter.has_samples) return loads_.multiply(filter, sweep, state, round);
+        for (size_t i = 0; i < round.elements.size(); ++i) {
+            const Element& element = round.elements[i];
+            const Condition exists = geometry_.exists(element, sweep, state);
+            if (exists.never()) continue;
+            code_.line("{0}{1} = {1} * conjugate_if({2}, {3});", code_.prefix(exists),
+                       element.value, filter.conjugated, kept_factor(round, i));
+        }
     }
 
     void prefetch_filter() {
@@ -335,19 +368,22 @@ private:
         code_.when(round.live, [&] {
             for (const Operation& operation : sweep.operations)
                 if (const auto* filter = stage_if<Filter>(operation))
-                    loads_.multiply(*filter, sweep, operation.before, round);
+                    multiply(*filter, sweep, operation.before, round);
                 else
                     stages_.write(sweep, operation, round);
         });
     }
 
     void write(const Sweep& sweep, std::span<const Round> rounds) {
-        if (is_last(sweep) && !schedule_.sends(sweep)) return stores_.store(sweep, rounds);
+        if (is_last(sweep) && !schedule_.sends_tile && !schedule_.keeps_tile)
+            return stores_.store(sweep, rounds);
         for (const Round& round : rounds)
-            if (schedule_.sends(sweep))
-                ClusterWriter(tuned_.pass, geometry_, *receiver_, code_).send(sweep, round);
-            else
+            if (!is_last(sweep))
                 write_to_lds(sweep, round, "");
+            else if (schedule_.keeps_tile)
+                keep(round);
+            else
+                ClusterWriter(tuned_.pass, geometry_, *receiver_, code_).send(sweep, round);
     }
 
     void write_to_lds(const Sweep& sweep, const Round& round, std::string_view part) {

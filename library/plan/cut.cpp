@@ -200,6 +200,7 @@ std::vector<Task> cut_transform(const Task& task, const Cut& cut, const Shares& 
 
 /// The first part's transform, the convolution of the second, and the first part's inverse.
 std::vector<Task> cut_convolution(const Task& task, const Cut& cut, const Shares& shares) {
+    require(!task.has_samples(), "a convolution in several passes takes its filter as a spectrum");
     Task first = task;
     first.axes = shares.first;
     first.kind = task.is_halved() ? Kind::r2c : Kind::c2c;

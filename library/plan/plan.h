@@ -28,9 +28,8 @@ struct Plan {
     int64_t work_bytes = 0;       ///< the work buffer must be aligned to 16 bytes
 };
 
-/// The one plan builder. `problem` must be valid, and its filter a spectrum. Throws
-/// Status::unsupported, with the reason, if the recipe does not suit the problem or a kernel is
-/// over the target's limits.
+/// The one plan builder. `problem` must be valid. Throws Status::unsupported, with the reason, if
+/// the recipe does not suit the problem or a kernel is over the target's limits.
 Plan build_plan(const Problem& problem, const Recipe& recipe, const Target& target);
 
 } // namespace solfft

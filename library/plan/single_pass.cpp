@@ -122,6 +122,17 @@ void append_axes(Pass& pass, const Task& task, const std::vector<AxisTuning>& ax
     }
 }
 
+/// Real samples are loaded in pairs wherever the input is.
+Stage product_of(const Task& task) {
+    Stage product = task.filter.value();
+    if (!task.has_samples() || !task.is_halved()) return product;
+    const int dim = task.axes[0];
+    Port& samples = std::get<Filter>(product).port;
+    if (transformed_length(task, 0) != task.lengths[dim])
+        samples = as_pairs(samples, dim, task.lengths[dim]);
+    return product;
+}
+
 } // namespace
 
 bool is_lone_dft(const Task& task) {
@@ -148,7 +159,7 @@ Pass single_pass(const Task& task, const std::vector<AxisTuning>& axes) {
               task.group_loops};
     append_axes(pass, task, axes, task.sign);
     if (task.filter) {
-        pass.stages.push_back(*task.filter);
+        pass.stages.push_back(product_of(task));
         append_axes(pass, task, axes, Sign::backward);
     }
     std::ranges::copy(task.out.stages, std::back_inserter(pass.stages));

@@ -55,14 +55,19 @@ End end_of(const Problem& problem, Side side, const Task& task) {
     return end;
 }
 
-Filter filter_of(const Problem& problem) {
-    const bool real = problem.filter == FilterForm::real_spectrum;
-    const bool shared = std::ranges::count(problem.loops, 0, &Dim::filter) > 0;
-    return {{.precision = arithmetic_of(problem.precision),
-             .strides = strides_of(filter_extents(problem), real ? 1 : 2),
-             .imaginary = real ? Imaginary::absent : Imaginary::offset,
-             .read_soon = shared},
-            problem.correlates};
+Filter filter_of(const Problem& problem, const Task& task) {
+    const Precision precision = arithmetic_of(problem.precision);
+    const int64_t parts = filter_element_bytes(problem) / scalar_bytes(precision);
+    Filter filter{.port = {.precision = precision,
+                           .strides = strides_of(filter_extents(problem), parts),
+                           .imaginary = parts == 1 ? Imaginary::absent : Imaginary::offset,
+                           .read_soon = std::ranges::count(problem.loops, 0, &Dim::filter) > 0},
+                  .conjugated = problem.correlates,
+                  .has_samples = problem.filter == FilterForm::samples};
+    for (const int axis : task.axes)
+        if (const Dim& dim = problem.axes[axis]; filter.has_samples && dim.taps < dim.n)
+            filter.port.windows.push_back(window_of({0, dim.taps}, dim.n, task.unit(axis)));
+    return filter;
 }
 
 } // namespace
@@ -75,6 +80,11 @@ std::vector<int64_t> Task::complex_lengths() const {
 
 bool Task::has_flanks() const {
     return std::ranges::any_of(axes, [&](int axis) { return is_flanked(axis); });
+}
+
+bool Task::has_samples() const {
+    const auto* own = filter ? std::get_if<Filter>(&*filter) : nullptr;
+    return own != nullptr && own->has_samples;
 }
 
 Linear Task::unit(int dim) const {
@@ -100,7 +110,7 @@ Task root_task(const Problem& problem) {
 
     double scale = problem.scale;
     if (is_convolution(problem)) {
-        task.filter = filter_of(problem);
+        task.filter = filter_of(problem, task);
         scale /= static_cast<double>(points(problem));
     }
     if (scale != 1) task.out.stages.emplace_back(Scale{scale});

@@ -42,6 +42,8 @@ struct Task {
     bool is_halved() const { return solfft::is_halved(kind); }
     bool is_flanked(int axis) const { return contains(flanked, axis); }
     bool has_flanks() const;
+    /// Whether its filter is still to be transformed, which only a lone pass can do.
+    bool has_samples() const;
     /// Whether a rule above it has split an axis, and so added a dimension.
     bool is_split() const { return numbered > std::ssize(symmetries); }
     bool is_in_cluster() const { return in.port.in_cluster || out.port.in_cluster; }

@@ -37,8 +37,20 @@ ChosenPlan choose(const Problem& problem, const Target& target, const PlanOption
     return {plan_by_model(problem, target, options.max_work_bytes), Origin::planner, why_not};
 }
 
+/// A pass that transforms the filter's samples itself, if there is one.
+std::optional<Plan> plan_in_one_pass(const Problem& problem, const Target& target) {
+    if (target.dialect == Dialect::vector) return std::nullopt;
+    try {
+        return plan_by_model(problem, target);
+    } catch (const Error& error) {
+        if (error.status() != Status::unsupported) throw;
+        return std::nullopt;
+    }
+}
+
 /// The filter's transform is planned like any other, and its spectrum takes its share of the cap.
-ChosenPlan choose_with_filter(const Problem& problem, const Target& target, PlanOptions options) {
+/// One pass needs neither, but it transforms a shared filter anew for each input.
+ChosenPlan choose_with_samples(const Problem& problem, const Target& target, PlanOptions options) {
     const auto [filter, convolution] = split_off_filter(problem);
     const int64_t cap = options.max_work_bytes;
     const int64_t spectrum_bytes = room_for_spectrum(filter);
@@ -54,6 +66,13 @@ ChosenPlan choose_with_filter(const Problem& problem, const Target& target, Plan
     };
     Plan transform = choose_half(filter).plan;
     ChosenPlan chosen = choose_half(convolution);
+    const auto beats_halves = [&](const Plan& whole) {
+        return least > cap ||
+               rating(whole, target) < rating(transform, target) + rating(chosen.plan, target);
+    };
+    if (std::optional<Plan> whole = plan_in_one_pass(problem, target);
+        whole && beats_halves(*whole))
+        return {std::move(*whole), Origin::planner, "maps hold no pass that transforms its filter"};
     if (least > cap) throw OverCap(cap, least);
     chosen.plan = joined(problem, std::move(transform), std::move(chosen.plan));
     return chosen;
@@ -67,7 +86,7 @@ ChosenPlan choose_plan(const Problem& problem, const Target& target, const PlanO
     validate(problem);
     const bool has_samples =
         is_convolution(problem) && problem.filter == FilterForm::samples && batch(problem) > 0;
-    ChosenPlan chosen = (has_samples ? choose_with_filter(problem, target, options)
+    ChosenPlan chosen = (has_samples ? choose_with_samples(problem, target, options)
                                      : choose(problem, target, options));
     log("plan from the {} ({}): {} launches, {} bytes of work buffer", name_of(chosen.origin),
         chosen.reason, chosen.plan.launches.size(), chosen.plan.work_bytes);

@@ -65,6 +65,18 @@ int64_t held_points(const Workload& workload, int threads) {
     return ceil_div(last.items, threads) * last.points;
 }
 
+/// Those that hold a thread's part of a filter's spectrum, while it transforms the input.
+int64_t kept_registers(const Workload& workload, int threads) {
+    const SweepLoad& kept = workload.kept;
+    return round_up(ceil_div(kept.items, threads) * kept.points * workload.point_bytes / 4, 8);
+}
+
+/// Those that are left for its work.
+int64_t free_registers(const LaunchedLoad& pass, const Target& target) {
+    return thread_registers(pass.threads, pass.resident_blocks, target) -
+           kept_registers(*pass.workload, pass.threads);
+}
+
 /// Fewer than elsewhere, since a cluster needs several blocks on a unit to hide its barriers.
 /// A pass that sends holds its whole tile in registers, unless that comes straight from memory.
 /// A twiddle beside that tile takes more.
@@ -108,8 +120,9 @@ double lags_too_many(std::span<const LaunchedLoad> passes, int64_t lag, int resi
 
 int resident_blocks(const Workload& workload, int threads, bool roomy, const Target& target) {
     const int64_t least = least_registers(workload, threads);
+    const int64_t kept = kept_registers(workload, threads);
     if (workload.lds_bytes + 16 > target.max_lds || threads > target.max_threads ||
-        least > max_thread_registers)
+        least + kept > max_thread_registers)
         return 0;
     const SweepLoad& first = workload.sweeps.front();
     const int64_t loaded =
@@ -117,7 +130,7 @@ int resident_blocks(const Workload& workload, int threads, bool roomy, const Tar
                  most_registers_in_flight);
     const int64_t plenty = std::max<int64_t>(least, workload.registers) + 8;
     const int64_t registers =
-        roomy ? round_up(std::max(plenty, loaded + other_registers), 8) : least;
+        kept + (roomy ? round_up(std::max(plenty, loaded + other_registers), 8) : least);
     const int64_t waves = ceil_div(threads, target.wavefront);
     const int64_t by_registers =
         target.unit_registers / schedulers / (registers * target.wavefront) * schedulers / waves;
@@ -207,7 +220,7 @@ void CostModel::add_waits(const LaunchedLoad& pass, const Setting& setting, Dema
     const CostConstants& c = constants_;
     const SweepLoad& first = work.sweeps.front();
     const Traffic& window = work.window;
-    const int64_t registers = thread_registers(pass.threads, pass.resident_blocks, target_);
+    const int64_t registers = free_registers(pass, target_);
     const int64_t rounds = ceil_div(first.items, pass.threads);
     const int64_t in_flight = points_in_flight(registers, work.point_bytes, window.bytes > 0);
     const int64_t rounds_at_once = std::clamp<int64_t>(in_flight / first.points, 1, rounds);
@@ -291,8 +304,7 @@ CostModel::Demand CostModel::demand(const LaunchedLoad& pass, const Setting& set
     add_scattering(work, setting, demand);
     add_waits(pass, setting, demand);
 
-    const auto registers =
-        static_cast<double>(thread_registers(pass.threads, pass.resident_blocks, target_));
+    const auto registers = static_cast<double>(free_registers(pass, target_));
     const double tightness = std::pow(std::min(1.0, work.registers / registers), 4);
     demand.serial *= 1 + c.tight_registers * tightness;
     if (work.cluster > 1) add_exchange(pass, registers, demand);

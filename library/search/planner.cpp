@@ -142,6 +142,10 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
     return std::move(*plain);
 }
 
+double rating(const Plan& plan, const Target& target) {
+    return rating(plan.problem, plan.recipe, target);
+}
+
 std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target, size_t count) {
     constexpr size_t breadth = 16;
     // Each shape's later tunings are marked down, so that the list is spread over the shapes.

@@ -234,7 +234,8 @@ void Search::offer(const Task& task, const Rule& rule, std::vector<RatedRecipe>&
 std::vector<RatedRecipe> Search::shapes(const Task& task, size_t breadth) const {
     // One more pass than the fewest can win, by its smaller tiles or its more numerous blocks.
     std::vector<RatedRecipe> options = in_passes(task, 1, breadth);
-    if (!options.empty() && transform_bytes(task) <= 16 << 10) return options;
+    if (task.has_samples() || (!options.empty() && transform_bytes(task) <= 16 << 10))
+        return options;
     for (int passes = 2; passes <= max_passes; ++passes) {
         const bool is_extra = !options.empty();
         std::ranges::move(in_passes(task, passes, is_extra ? (breadth + 1) / 2 : breadth),

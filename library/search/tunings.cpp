@@ -208,7 +208,9 @@ std::set<int> thread_choices(const Workload& workload, const Task& task, const T
 
 void rate(const Pass& pass, Tuning tuning, const Task& task, const CostModel& model,
           std::vector<RatedTuning>& rated) {
-    constexpr int64_t max_points = 64; // for each thread; compile time grows with it
+    // For each thread. Compile time grows with them, and with a filter's transform beside the two
+    // others, more would outgrow the instruction cache and double the time.
+    const int64_t max_points = task.has_samples() ? 48 : 64;
     tuning.threads = model.target().wavefront;
     const auto workload = std::make_shared<const Workload>(workload_of(pass, tuning));
     const SweepLoad& first = workload->sweeps.front();

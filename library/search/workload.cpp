@@ -72,12 +72,12 @@ void add_operation(SweepLoad& load, const Operation& operation, const Sweep& swe
                std::get<Stage>(operation.work));
 }
 
-void add_filter(Workload& workload, const Filter& filter, const Schedule& schedule,
-                const Sweep& sweep, const TileState& state) {
-    workload.filter = traffic_of(filter.port, schedule, sweep, state, true);
+void add_filter(Workload& workload, const Port& port, const Schedule& schedule, const Sweep& sweep,
+                const TileState& state) {
+    workload.filter = traffic_of(port, schedule, sweep, state, true);
     workload.fresh_filter = 1;
     for (size_t dim = 0; dim < state.lengths.size(); ++dim)
-        if (filter.port.strides[dim] == 0)
+        if (port.strides[dim] == 0)
             workload.fresh_filter /= static_cast<double>(state.lengths[dim]);
 }
 
@@ -108,6 +108,50 @@ bool pays_for_pairs(const Pass& pass, const Sweep& sweep) {
     return !is_of_cosines || !is_in_cluster(pass);
 }
 
+void add_sweeps(Workload& workload, const Pass& pass, const Schedule& schedule,
+                const Tuning& tuning) {
+    int64_t live_points = 0;
+    for (const Sweep& sweep : schedule.sweeps) {
+        SweepLoad load{.items = 1, .points = sweep.points};
+        for (const Lane& lane : sweep.lanes) {
+            load.items *= lane.items;
+            for (const Counter& counter : lane.counters)
+                load.indexing += counter.digit ? 3 : 6;
+        }
+        for (const Operation& operation : sweep.operations) {
+            add_operation(load, operation, sweep, schedule, tuning);
+            if (const auto* filter = stage_if<Filter>(operation); filter && !filter->has_samples)
+                add_filter(workload, filter->port, schedule, sweep, operation.before);
+            if (const auto* multiply = stage_if<Multiply>(operation);
+                multiply && is_long_table(*multiply, schedule))
+                workload.table_bytes +=
+                    static_cast<double>(load.items * sweep.points * workload.point_bytes);
+        }
+        const auto points = static_cast<double>(sweep.points);
+        load.lds_accesses = points * schedule.lds_accesses(sweep);
+        if (sweep.order) { // scattered, so about three threads meet in a bank
+            load.lds_accesses *= 2.5;
+            load.lookups += points / 2;
+            load.indexing += 8 * points;
+        }
+        if ((&sweep == &schedule.sweeps.front() && pass.load.fold) ||
+            (schedule.ends_with(sweep) && pass.store.fold))
+            load.indexing += 8 * points;
+        // A large prime's butterfly keeps its inputs until its last output is made.
+        const bool has_large_prime = largest_prime_factor(sweep.points) > 7;
+        load.multiplies = std::ranges::any_of(sweep.operations, [](const Operation& operation) {
+            return is_stage<Twiddle>(operation) || is_stage<Multiply>(operation) ||
+                   is_stage<RaderProduct>(operation) || is_stage<Filter>(operation);
+        });
+        live_points =
+            std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
+                                      (load.multiplies ? 7 : 4));
+        workload.sweeps.push_back(load);
+        workload.pairs_butterflies = workload.pairs_butterflies || pays_for_pairs(pass, sweep);
+    }
+    workload.registers = static_cast<int>(round_up(live_points * workload.point_bytes / 4 + 18, 8));
+}
+
 } // namespace
 
 Workload workload_of(const Pass& pass, const Tuning& tuning) {
@@ -135,45 +179,13 @@ Workload workload_of(const Pass& pass, const Tuning& tuning) {
         workload.fill *= static_cast<double>(schedule.ranges[dim]) /
                          static_cast<double>(schedule.tiles(dim) * schedule.widths[dim]);
 
-    int64_t live_points = 0;
-    for (const Sweep& sweep : schedule.sweeps) {
-        SweepLoad load{.items = 1, .points = sweep.points};
-        for (const Lane& lane : sweep.lanes) {
-            load.items *= lane.items;
-            for (const Counter& counter : lane.counters)
-                load.indexing += counter.digit ? 3 : 6;
-        }
-        for (const Operation& operation : sweep.operations) {
-            add_operation(load, operation, sweep, schedule, tuning);
-            if (const auto* filter = stage_if<Filter>(operation))
-                add_filter(workload, *filter, schedule, sweep, operation.before);
-            if (const auto* multiply = stage_if<Multiply>(operation);
-                multiply && is_long_table(*multiply, schedule))
-                workload.table_bytes +=
-                    static_cast<double>(load.items * sweep.points * workload.point_bytes);
-        }
-        const auto points = static_cast<double>(sweep.points);
-        load.lds_accesses = points * schedule.lds_accesses(sweep);
-        if (sweep.order) { // scattered, so about three threads meet in a bank
-            load.lds_accesses *= 2.5;
-            load.lookups += points / 2;
-            load.indexing += 8 * points;
-        }
-        if ((&sweep == &first && pass.load.fold) || (&sweep == &last && pass.store.fold))
-            load.indexing += 8 * points;
-        // A large prime's butterfly keeps its inputs until its last output is made.
-        const bool has_large_prime = largest_prime_factor(sweep.points) > 7;
-        load.multiplies = std::ranges::any_of(sweep.operations, [](const Operation& operation) {
-            return is_stage<Twiddle>(operation) || is_stage<Multiply>(operation) ||
-                   is_stage<RaderProduct>(operation) || is_stage<Filter>(operation);
-        });
-        live_points =
-            std::max(live_points, sweep.points + (has_large_prime ? sweep.points / 4 : 0) +
-                                      (load.multiplies ? 7 : 4));
-        workload.sweeps.push_back(load);
-        workload.pairs_butterflies = workload.pairs_butterflies || pays_for_pairs(pass, sweep);
+    if (const auto filter = filter_pass_of(pass, schedule)) {
+        const Sweep& loading = filter->schedule.sweeps.front();
+        add_filter(workload, filter->pass.load, filter->schedule, loading, loading.before);
+        add_sweeps(workload, filter->pass, filter->schedule, tuning);
+        workload.kept = workload.sweeps.back();
     }
-    workload.registers = static_cast<int>(round_up(live_points * workload.point_bytes / 4 + 18, 8));
+    add_sweeps(workload, pass, schedule, tuning);
     return workload;
 }
 

@@ -37,6 +37,7 @@ struct Workload {
     int64_t point_bytes = 0;
     bool pairs_butterflies = false; ///< for a joined mirror, where that has a price
     int registers = 0;              ///< that a thread needs so as not to spill
+    SweepLoad kept; ///< the last of a FilterPass, whose points take further registers
 };
 
 /// With a guess at the padding of LDS and its bank conflicts.

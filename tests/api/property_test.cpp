@@ -66,12 +66,18 @@ Target cut_down(Target target) {
     return target;
 }
 
+/// A filter of samples has them only where one pass takes it.
+std::vector<Recipe> candidates_for(const Problem& problem, const Target& target) {
+    std::vector<Recipe> recipes = candidate_recipes(problem, target, 8);
+    RC_PRE(!recipes.empty() || problem.filter != FilterForm::samples);
+    RC_ASSERT(!recipes.empty());
+    return recipes;
+}
+
 /// A random plan for `target`, once that is cut down. It has `text`.
 Plan draw_memory_bound_plan(const Problem& problem, Target target, std::string_view text = "") {
-    RC_PRE(problem.filter != FilterForm::samples);
     RC_LOG() << spell(problem) << '\n';
-    std::vector<Recipe> recipes = candidate_recipes(problem, tiny_with_clusters(4096), 8);
-    RC_ASSERT(!recipes.empty());
+    std::vector<Recipe> recipes = candidates_for(problem, tiny_with_clusters(4096));
     std::ranges::rotate(recipes, recipes.begin() + draw(0, recipes.size() - 1));
     target = cut_down(target);
     for (Recipe& recipe : recipes) {
@@ -117,13 +123,27 @@ std::shared_ptr<Device> draw_card() {
 Recipe draw_tuned_recipe(const Problem& problem, const Target& target) {
     Problem full = problem;
     full.loops[0].n = std::max<int64_t>(1, (1 << draw(18, 25)) / points(problem));
-    const std::vector<Recipe> recipes = candidate_recipes(packed(full), target, 8);
+    const std::vector<Recipe> recipes = candidates_for(packed(full), target);
     Recipe recipe = recipes.at(draw(0, recipes.size() - 1));
     std::mt19937 random(draw(0, 1 << 30));
     for (int64_t steps = draw(0, 6); steps > 0; --steps)
         recipe = mutated(recipe, canonical(problem), target, random).value_or(recipe);
     RC_LOG() << describe(recipe);
     return recipe;
+}
+
+void check_tuned_plan(const Problem& problem) {
+    RC_LOG() << spell(problem) << '\n';
+    const std::shared_ptr<Device> card = draw_card();
+    Plan plan;
+    try {
+        const Recipe recipe = draw_tuned_recipe(problem, card->target());
+        plan = build_plan(problem, recipe, one_in(4) ? card->target() : cut_down(card->target()));
+    } catch (const Error& error) {
+        if (error.status() != Status::unsupported) throw;
+        RC_DISCARD(error.what()); // a recipe need not suit another batch or layout
+    }
+    check_with_user_pointers(problem, plan, card);
 }
 
 class Property : public testing::Test {
@@ -248,22 +268,12 @@ TEST_F(Property, EveryLongFunctionInBlocksOfWholeWavefrontsMatchesFftw) {
 }
 
 TEST_F(Property, EveryTunedPlanForARealCardMatchesFftw) {
-    EXPECT_TRUE(rc::check([&] {
-        const Problem problem = draw_usual_problem(max_points, 1 << draw(12, 15));
-        RC_PRE(problem.filter != FilterForm::samples);
-        RC_LOG() << spell(problem) << '\n';
-        const std::shared_ptr<Device> card = draw_card();
-        Plan plan;
-        try {
-            const Recipe recipe = draw_tuned_recipe(problem, card->target());
-            plan =
-                build_plan(problem, recipe, one_in(4) ? card->target() : cut_down(card->target()));
-        } catch (const Error& error) {
-            if (error.status() != Status::unsupported) throw;
-            RC_DISCARD(error.what()); // a recipe need not suit another batch or layout
-        }
-        check_with_user_pointers(problem, plan, card);
-    }));
+    EXPECT_TRUE(
+        rc::check([&] { check_tuned_plan(draw_usual_problem(max_points, 1 << draw(12, 15))); }));
+}
+
+TEST_F(Property, EveryPassThatTransformsItsFilterMatchesFftw) {
+    EXPECT_TRUE(rc::check([] { check_tuned_plan(draw_convolution_by_samples(8192)); }));
 }
 
 TEST_F(Property, EveryLargeBatchMatchesFftw) {
@@ -300,6 +310,11 @@ void expect_prefetches_in_arrays(const std::function<Problem()>& draw_one, std::
 
 TEST_F(Property, EveryPrefetchStaysInItsArray) {
     expect_prefetches_in_arrays([] { return draw_fused_problem(4096); }, ", (const char*)in + ");
+}
+
+TEST_F(Property, EveryPrefetchOfSamplesStaysInItsArray) {
+    expect_prefetches_in_arrays([] { return draw_convolution_by_samples(256); },
+                                ", (const char*)in + ");
 }
 
 TEST_F(Property, EverySlabStaysInItsArray) {

@@ -54,9 +54,9 @@ void draw_ranges(Problem& problem) {
         }
 }
 
-void draw_filter(Problem& problem) {
+void draw_filter(Problem& problem, std::optional<FilterForm> form = {}) {
     problem.correlates = one_in(3);
-    problem.filter = static_cast<FilterForm>(draw(0, 2));
+    problem.filter = form ? *form : static_cast<FilterForm>(draw(0, 2));
     for (Dim& axis : problem.axes)
         if (problem.filter == FilterForm::samples) axis.taps = one_in(2) ? axis.n : draw(1, axis.n);
     const std::vector<Extent> held = filter_extents(problem);
@@ -205,6 +205,17 @@ Problem draw_fused_problem(int64_t max_points, int functions_one_in) {
     if (is_convolution(problem)) draw_filter(problem);
     draw_layout(problem);
     draw_functions(problem, functions_one_in);
+    return problem;
+}
+
+Problem draw_convolution_by_samples(int64_t max_points) {
+    Problem problem =
+        draw_problem(one_in(2) ? Kind::complex_convolution : Kind::real_convolution, max_points);
+    if (problem.loops.empty()) problem.loops = {{draw(1, 40), 0, 0}};
+    if (one_in(2)) draw_ranges(problem);
+    draw_filter(problem, FilterForm::samples);
+    draw_layout(problem);
+    draw_functions(problem, 4);
     return problem;
 }
 

@@ -18,6 +18,9 @@ void draw_layout(Problem& problem);
 /// With its layout, and with ranges, a filter, symmetries or functions.
 Problem draw_fused_problem(int64_t max_points, int functions_one_in = 5);
 
+/// With its layout and at least one loop, and perhaps with ranges or functions.
+Problem draw_convolution_by_samples(int64_t max_points);
+
 /// As programs have them: mostly packed and of fast lengths, with a batch of about so many points.
 Problem draw_usual_problem(int64_t max_points, int64_t batch_points);
 

@@ -56,6 +56,16 @@ inline Problem filter_bank(int64_t length, int64_t filters, int64_t batch) {
     return problem;
 }
 
+/// A convolution in which each transform has a filter of these samples.
+inline Problem with_samples(Problem problem, const std::vector<int64_t>& taps) {
+    problem.filter = FilterForm::samples;
+    for (size_t i = 0; i < taps.size(); ++i)
+        problem.axes[i].taps = taps[i];
+    problem = packed(problem);
+    problem.loops[0].filter = product(taps);
+    return problem;
+}
+
 /// The r2c of overlapping frames of several signals, with a hop of a quarter.
 inline Problem frames(int64_t length, int64_t count, int64_t signals) {
     Problem problem = shaped(Kind::r2c, {length}, count);
@@ -337,6 +347,22 @@ inline std::vector<Example> cluster_examples() {
          in_cluster(early, {{{{{5, 5}}}, 6}, {{{{4, 5}}}, 8}})},
         {"functions", with_functions(shaped(r2c, {1000}, 3)),
          in_cluster(late, {{{{{4, 5}}}, 9}, {{{{5, 5}}}, 7}})},
+    };
+}
+
+/// Passes that transform their filters too, which those of a CPU do not.
+inline std::vector<Example> filter_pass_examples() {
+    using enum Kind;
+    const auto padded = [](const Problem& problem) { return ranged(problem, {0, 13}, {-5, 11}); };
+    return {
+        {"complex_rows", with_samples(shaped(complex_convolution, {120}, 7), {120}),
+         pass({{{6, 5, 4}}}, 3, 32, fast)},
+        {"real_rows", with_samples(shaped(real_convolution, {120}, 7), {37}),
+         pass({joined({4, 5, 3})}, 3, 32, fast)},
+        {"padded_plane", with_samples(padded(shaped(real_convolution, {24, 20}, 3)), {5, 17}),
+         pass({{{2, 3, 2}}, {{5, 4}}}, 2, 32)},
+        {"staged_rows", with_samples(shaped(real_convolution, {15}, 21), {4}),
+         pass({{{15}}}, 8, 32, staged)},
     };
 }
 

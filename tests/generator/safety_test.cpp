@@ -19,6 +19,8 @@ TEST_P(EachKind, IsCleanUnderAddressSanitizerWithThreadsReversed) {
 
 INSTANTIATE_TEST_SUITE_P(Kernel, EachKind, testing::ValuesIn(examples()), example_name);
 INSTANTIATE_TEST_SUITE_P(Cluster, EachKind, testing::ValuesIn(cluster_examples()), example_name);
+INSTANTIATE_TEST_SUITE_P(Samples, EachKind, testing::ValuesIn(filter_pass_examples()),
+                         example_name);
 
 /// Removes each of these barriers in turn and expects a wrong result. Returns their number.
 int expect_each_needed(const Example& example, std::string_view barrier) {
@@ -44,6 +46,10 @@ TEST(Emulator, CatchesEachRemovedBarrier) {
         if (example.name == "rows" || example.name == "half_lds")
             removed += expect_each_needed(example, "__syncthreads();");
     EXPECT_EQ(removed, 8);
+}
+
+TEST(Emulator, CatchesEachRemovedBarrierOfAFilterPass) {
+    EXPECT_EQ(expect_each_needed(filter_pass_examples().front(), "__syncthreads();"), 7);
 }
 
 TEST(Emulator, CatchesEachRemovedBarrierOfACluster) {
