@@ -56,6 +56,7 @@ struct Window {
     int64_t count;            ///< of places along the axis
     bool holds_parts = false; ///< the array is real, and imaginary parts lie along this axis too
     bool is_range = false;    ///< its pieces are one run of the axis, which may wrap round its end
+    bool has_echo = false;    ///< that run is longer than the array, and reads part of it twice
 };
 
 /// The user's code, which does a port's reading or writing, and what it is told of an element.

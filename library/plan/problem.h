@@ -30,6 +30,8 @@ struct Dim {
     int64_t taps = 0;                   ///< a filter's samples along an axis
     /// Where it stood before canonical() sorted it, for the index and batch of user functions.
     int place = 0;
+    /// Of a padded axis whose input starts at 0: places just before or after it where it repeats.
+    Range echo = {};
     auto operator<=>(const Dim&) const = default;
 };
 

@@ -43,11 +43,13 @@ End end_of(const Problem& problem, Side side, const Task& task) {
     if (is_real(problem, side)) port.imaginary = Imaginary::absent;
     const std::vector<Extent> held = extents(problem, side);
     port.strides = strides_of(held, port.imaginary == Imaginary::offset ? 2 : 1);
-    for (const int axis : task.axes)
-        if (const Range range = input ? problem.axes[axis].read : problem.axes[axis].written;
-            range.count > 0)
+    for (const int axis : task.axes) {
+        const Dim& dim = problem.axes[axis];
+        if (const Range range = input ? dim.read : dim.written; range.count > 0)
             port.windows.push_back(
                 window_of(range, whole_length(problem, axis, side), task.unit(axis)));
+        if (input && dim.echo.count > 0) add_echo(port.windows.back(), dim);
+    }
     if (has_function(problem, side))
         port.function = {input ? problem.load_function : problem.store_function,
                          input ? problem.loaded_bytes : problem.stored_bytes, strides_of(held, 1),

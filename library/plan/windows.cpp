@@ -50,6 +50,14 @@ Window window_of(Range range, int64_t n, Linear index) {
     return window;
 }
 
+void add_echo(Window& window, const Dim& axis) {
+    const auto [first, count] = axis.echo;
+    const int64_t from = (first + axis.n) % axis.n;
+    const int64_t place = (first + window.count) % window.count;
+    window.pieces.push_back({from, from + count, 1, place - from});
+    window.has_echo = true;
+}
+
 Pieces evens_then_odds(int64_t n, double odd_sign) {
     return {{0, (n + 1) / 2, 2, 0}, {(n + 1) / 2, n, -2, 2 * n - 1, Part::both, odd_sign}};
 }

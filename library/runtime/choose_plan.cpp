@@ -78,6 +78,22 @@ ChosenPlan choose_with_samples(const Problem& problem, const Target& target, Pla
     return chosen;
 }
 
+/// Padding takes more of the work buffer, so under a cap the given lengths may have to do.
+ChosenPlan choose_at_fast_lengths(const Problem& given, const Target& target,
+                                  const PlanOptions& options) {
+    const Problem problem = canonical(given);
+    int64_t least = any_work_size;
+    for (const Problem& form : {with_fast_lengths(problem), problem})
+        try {
+            ChosenPlan chosen = choose_with_samples(form, target, options);
+            chosen.plan.problem = problem;
+            return chosen;
+        } catch (const OverCap& error) {
+            least = std::min(least, error.least);
+        }
+    throw OverCap(options.max_work_bytes, least);
+}
+
 } // namespace
 
 std::string_view name_of(Origin origin) { return origin == Origin::map ? "map" : "planner"; }
@@ -86,7 +102,7 @@ ChosenPlan choose_plan(const Problem& problem, const Target& target, const PlanO
     validate(problem);
     const bool has_samples =
         is_convolution(problem) && problem.filter == FilterForm::samples && batch(problem) > 0;
-    ChosenPlan chosen = (has_samples ? choose_with_samples(problem, target, options)
+    ChosenPlan chosen = (has_samples ? choose_at_fast_lengths(problem, target, options)
                                      : choose(problem, target, options));
     log("plan from the {} ({}): {} launches, {} bytes of work buffer", name_of(chosen.origin),
         chosen.reason, chosen.plan.launches.size(), chosen.plan.work_bytes);

@@ -1,5 +1,6 @@
 #include "runtime/convolution.h"
 
+#include "search/factors.h"
 #include "search/planner.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
@@ -53,6 +54,22 @@ Problem with_mode(Problem problem, Mode mode) {
                         "2^50, and in the valid mode the filter must not be the longer",
                         problem.axes.size() - 1 - i, axis.n, axis.taps);
         pad_axis(axis, mode, problem.correlates, i == 0 && is_halved(problem));
+    }
+    return problem;
+}
+
+Problem with_fast_lengths(Problem problem) {
+    if (has_function(problem, Side::input)) return problem;
+    for (Dim& axis : problem.axes) {
+        const int64_t reach = axis.taps - 1;
+        // Bluestein's padding stays inside a kernel, but this one is also work for the other axes.
+        const bool pays = largest_prime_factor(axis.n) > largest_direct_prime &&
+                          (problem.axes.size() == 1 || reach <= axis.n / 4);
+        if (!pays || axis.read.count > 0 || axis.written.count > 0) continue;
+        const bool halved = &axis == &problem.axes.front() && is_halved(problem);
+        axis.read = axis.written = {0, axis.n};
+        axis.echo = {problem.correlates ? axis.n : -reach, reach};
+        axis.n = next_fast_length(axis.n + reach, halved);
     }
     return problem;
 }

@@ -8,7 +8,8 @@
 #include "device/architectures.h"
 #include "device/emulator.h"
 #include "plan/chain.h"
-#include "search/planner.h"
+#include "runtime/choose_plan.h"
+#include "runtime/convolution.h"
 #include "tuner/mutate.h"
 
 #include <rapidcheck.h>
@@ -274,6 +275,20 @@ TEST_F(Property, EveryTunedPlanForARealCardMatchesFftw) {
 
 TEST_F(Property, EveryPassThatTransformsItsFilterMatchesFftw) {
     EXPECT_TRUE(rc::check([] { check_tuned_plan(draw_convolution_by_samples(8192)); }));
+}
+
+/// With so little LDS, the echo also meets cuts, clusters and shared launches.
+TEST_F(Property, EveryCircularConvolutionAtFastLengthsMatchesFftw) {
+    EXPECT_TRUE(rc::check([] {
+        Problem problem;
+        while (with_fast_lengths(problem) == problem)
+            problem = draw_convolution_by_samples(4096);
+        RC_LOG() << spell(problem) << '\n';
+        const std::shared_ptr<Device> device =
+            one_in(4) ? test_device()
+                      : open_emulator({.target = tiny_with_clusters(1 << draw(11, 14))});
+        check_plan(problem, choose_plan(problem, device->target()).plan, device);
+    }));
 }
 
 TEST_F(Property, EveryLargeBatchMatchesFftw) {
