@@ -70,8 +70,6 @@ Kernel generate(std::span<const TunedPass> passes, Pipeline pipeline, const Targ
     if (in_cluster && target.max_cluster == 1)
         throw Error(Status::unsupported, "a kernel needs a cluster of blocks, but {} has none",
                     target.arch);
-    if (target.dialect == Dialect::vector && samples_of(passes[0].pass) != nullptr)
-        throw Error(Status::unsupported, "a kernel for a CPU takes its filter as a spectrum");
     if (target.dialect == Dialect::vector) return generate_vector(passes, target);
     std::vector<TunedPass> effective;
     for (const TunedPass& pass : passes)

@@ -30,8 +30,7 @@ void write_filter_pass(const FilterPass& filter, const Tuning& tuning, const Lds
                        Unit& unit) {
     const auto& [pass, schedule] = filter;
     const Sweep& product = schedule.sweeps.back();
-    code.line("cplx spectrum[{}][{}];", product.rounds(),
-              Geometry(schedule, 0, 0).rounds(product).front().elements.size());
+    code.line("cplx spectrum[{}][{}];", product.rounds(), schedule.elements_in(product));
     code.block("", [&] {
         code.line("const real* in = filter;");
         mark_streams(pass, tuning, schedule, code, unit);

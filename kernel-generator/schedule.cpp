@@ -277,6 +277,13 @@ int64_t Schedule::held_values(const Sweep& sweep, int digit) const {
     return digits[digit].n + (digit == sweep.long_digit ? 1 : 0);
 }
 
+int64_t Schedule::elements_in(const Sweep& sweep) const {
+    int64_t count = sweep.mirror ? 2 : 1;
+    for (const int digit : sweep.held)
+        count *= held_values(sweep, digit);
+    return count;
+}
+
 int64_t Schedule::mirror_sum(const Sweep& sweep) const {
     const Mirror& mirror = sweep.mirror.value();
     if (!sweep.mirrored_digit) return mirror.n;

@@ -131,6 +131,8 @@ struct Schedule {
     int64_t lds_accesses() const { return 2 * (std::ssize(sweeps) - 1) + (starts_in_lds ? 1 : 0); }
     /// The values of a digit that a thread holds.
     int64_t held_values(const Sweep& sweep, int digit) const;
+    /// Those of a round: its points, and the last values of a real spectrum.
+    int64_t elements_in(const Sweep& sweep) const;
     /// A sweep pairs each j, of a coordinate or of a butterfly, with this less j.
     int64_t mirror_sum(const Sweep& sweep) const;
 };

@@ -38,6 +38,8 @@ Lanes lanes_along(const Pass& pass, int dim, int count) {
     const std::vector<bool> transformed = transformed_dims(pass);
     lanes.load = meet(pass.load, pass.lengths, transformed, lanes);
     lanes.store = meet(pass.store, stored_lengths(pass), transformed, lanes);
+    if (const Port* samples = samples_of(pass))
+        lanes.samples = meet(*samples, pass.lengths, transformed, lanes);
     if (count > 1)
         lanes.fill = static_cast<double>(pass.lengths[dim]) /
                      static_cast<double>(round_up(pass.lengths[dim], count));

@@ -23,6 +23,7 @@ struct Lanes {
     int count = 1;
     int dim = 0; ///< not transformed; meaningless with one lane
     LanePort load, store;
+    LanePort samples; ///< of a filter that the pass transforms too
     double fill = 1;  ///< the share of lanes that are within the array
     double moves = 0; ///< instructions that a vector costs on its way in and out
 };

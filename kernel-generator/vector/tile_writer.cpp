@@ -21,8 +21,6 @@ public:
                   plan.vector_bytes() / lanes_.count, geometry_, access_, code, unit) {}
 
     void write() {
-        code_.line("cplx *const lds = (cplx*)scratch, *const staged = lds + {};",
-                   plan_.layout.size);
         if (lanes_.load.access != Access::direct) stage(false);
         for (const Sweep& sweep : schedule_.sweeps)
             write_sweep(sweep);
@@ -179,10 +177,24 @@ private:
     }
 
     void compute(const Sweep& sweep, const Operation& operation, Round& round) {
-        if (!is_stage<Filter>(operation)) return stages_.write(sweep, operation, round);
-        for (const Element& element : round.elements)
-            access_.multiply({first_lane(element, operation.before), lanes_.dim, sweep,
-                              in_elements(operation.before)});
+        const auto* filter = stage_if<Filter>(operation);
+        if (filter == nullptr) return stages_.write(sweep, operation, round);
+        const TileState& state = operation.before;
+        for (int i = 0; const Element& element : round.elements)
+            if (filter->has_samples)
+                code_.line("{0} = {0} * conjugate_if({1}, kept[{2}]);", element.value,
+                           filter->conjugated, i++);
+            else
+                access_.multiply(
+                    {first_lane(element, state), lanes_.dim, sweep, in_elements(state)});
+    }
+
+    void write(const Sweep& sweep, const Round& round) {
+        for (int i = 0; const Element& element : round.elements)
+            if (schedule_.keeps_tile && schedule_.ends_with(sweep))
+                code_.line("kept[{}] = {};", i++, element.value);
+            else
+                write(sweep, element);
     }
 
     void write(const Sweep& sweep, const Element& element) {
@@ -205,6 +217,9 @@ private:
             round.active = in_array(round.elements.front(), sweep.before, round.active);
             code_.when(round.active, [&] {
                 code_.line("cplx x[{}];", round.elements.size());
+                if (sweep.has_kept_filter)
+                    code_.line("cplx* const kept = staged + {};",
+                               code_.text(thread * std::ssize(round.elements) + plan_.staged_size));
                 for (int i = 0; Element& element : round.elements) {
                     element.value = fmt::format("x[{}]", i++);
                     read(sweep, element);
@@ -213,8 +228,7 @@ private:
                     for (const Operation& operation : sweep.operations)
                         compute(sweep, operation, round);
                 });
-                for (const Element& element : round.elements)
-                    write(sweep, element);
+                write(sweep, round);
             });
         });
     }
@@ -239,23 +253,33 @@ private:
 std::vector<Prefetch> next_tile(const VectorSchedule& plan, const Index& block) {
     const Element corner = Geometry(plan.schedule, block + 1, 0).corner();
     std::vector<Prefetch> boxes;
-    for (const bool stores : {false, true}) {
-        const Port& port = stores ? plan.tuned.pass.store : plan.tuned.pass.load;
+    const auto add_box = [&](const char* base, const Port& port, const Port& of_vectors,
+                             bool stores) {
         // Half of the box may not exist, or lie elsewhere.
-        if (port.bound || port.fold || !port.windows.empty() || port.function) continue;
+        if (port.bound || port.fold || !port.windows.empty() || port.function) return;
         Index origin;
         for (size_t dim = 0; dim < port.strides.size(); ++dim)
-            origin = origin + *corner.whole[dim] *
-                                  (stores ? plan.vectors.store : plan.vectors.load).strides[dim];
+            origin = origin + *corner.whole[dim] * of_vectors.strides[dim];
         std::vector<int64_t> widths = plan.extents(stores);
         widths[plan.lanes.dim] *= plan.lanes.count;
-        boxes.emplace_back(stores ? "out" : "in", port, origin, widths);
-    }
+        boxes.emplace_back(base, port, origin, widths);
+    };
+    const Pass& pass = plan.tuned.pass;
+    add_box("in", pass.load, plan.vectors.load, false);
+    add_box("out", pass.store, plan.vectors.store, true);
+    if (const Port* samples = samples_of(pass))
+        add_box("filter", *samples, *samples_of(plan.vectors), false);
     return boxes;
 }
 
 void write_tile(const VectorSchedule& plan, const Index& block, const Lookahead& lookahead,
                 Code& code, Unit& unit) {
+    code.line("cplx *const lds = (cplx*)scratch, *const staged = lds + {};", plan.layout.size);
+    if (const auto filter = plan.filter_pass())
+        code.block("", [&] {
+            code.line("const real* const in = filter;");
+            TileWriter(*filter, block, {}, code, unit).write();
+        });
     TileWriter(plan, block, lookahead, code, unit).write();
 }
 

@@ -13,7 +13,7 @@ struct Lookahead {
     int64_t parts = 1;
 };
 
-/// The input and output of the tile after `block`.
+/// The input, the output and any samples of the tile after `block`.
 std::vector<Prefetch> next_tile(const VectorSchedule& plan, const Index& block);
 
 /// Writes the loops of one tile, in terms of in, in_imag, out, out_imag, filter, tables,

@@ -29,14 +29,16 @@ LdsLayout layout_for_cache(const Schedule& schedule, int64_t vector_bytes) {
 /// A lone element has no dimension, but even one lane has to lie along something.
 TunedPass with_a_dimension(TunedPass tuned) {
     Pass& pass = tuned.pass;
-    if (pass.lengths.empty()) pass.lengths = pass.load.strides = pass.store.strides = {1};
+    if (!pass.lengths.empty()) return tuned;
+    pass.lengths = pass.load.strides = pass.store.strides = {1};
+    for (Stage& stage : pass.stages)
+        if (auto* filter = std::get_if<Filter>(&stage)) filter->port.strides = {1};
     return tuned;
 }
 
-Schedule schedule_of(const Pass& vectors, Tuning tuning, int lanes) {
-    tuning.tile = std::max(1, tuning.tile / lanes);
-    Schedule schedule = make_schedule(vectors, tuning);
-    for (Sweep& sweep : schedule.sweeps) { // as if each item had a thread
+/// As if each item had a thread.
+Schedule in_one_round(Schedule schedule) {
+    for (Sweep& sweep : schedule.sweeps) {
         Lane all{.items = 1};
         for (const Lane& lane : sweep.lanes) {
             all.counters.insert(all.counters.end(), lane.counters.begin(), lane.counters.end());
@@ -46,6 +48,11 @@ Schedule schedule_of(const Pass& vectors, Tuning tuning, int lanes) {
         sweep.lanes = {all};
     }
     return schedule;
+}
+
+Schedule schedule_of(const Pass& vectors, Tuning tuning, int lanes) {
+    tuning.tile = std::max(1, tuning.tile / lanes);
+    return in_one_round(make_schedule(vectors, tuning));
 }
 
 } // namespace
@@ -61,6 +68,24 @@ VectorSchedule::VectorSchedule(const TunedPass& given)
         if (schedule.sweeps.size() == 1) store_place = staged_size;
         staged_size = std::max(staged_size, store_place + staged_strides(true).back());
     }
+    if (const auto filter = filter_pass()) {
+        if (lanes.samples.access != Access::direct)
+            staged_size = std::max(staged_size, filter->staged_strides(false).back());
+        const Sweep& product = filter->schedule.sweeps.back();
+        kept_size = product.lanes.front().items * schedule.elements_in(product);
+    }
+}
+
+std::optional<VectorSchedule> VectorSchedule::filter_pass() const {
+    std::optional<FilterPass> filter = filter_pass_of(vectors, schedule);
+    if (!filter) return std::nullopt;
+    VectorSchedule own = *this;
+    own.tuned.pass.load = *samples_of(tuned.pass);
+    own.lanes.load = lanes.samples;
+    own.lanes.store = {};
+    own.vectors = std::move(filter->pass);
+    own.schedule = in_one_round(std::move(filter->schedule));
+    return own;
 }
 
 std::vector<int64_t> VectorSchedule::extents(bool at_store) const {

@@ -39,7 +39,6 @@ ChosenPlan choose(const Problem& problem, const Target& target, const PlanOption
 
 /// A pass that transforms the filter's samples itself, if there is one.
 std::optional<Plan> plan_in_one_pass(const Problem& problem, const Target& target) {
-    if (target.dialect == Dialect::vector) return std::nullopt;
     try {
         return plan_by_model(problem, target);
     } catch (const Error& error) {
@@ -66,12 +65,8 @@ ChosenPlan choose_with_samples(const Problem& problem, const Target& target, Pla
     };
     Plan transform = choose_half(filter).plan;
     ChosenPlan chosen = choose_half(convolution);
-    const auto beats_halves = [&](const Plan& whole) {
-        return least > cap ||
-               rating(whole, target) < rating(transform, target) + rating(chosen.plan, target);
-    };
     if (std::optional<Plan> whole = plan_in_one_pass(problem, target);
-        whole && beats_halves(*whole))
+        whole && (least > cap || beats_halves(*whole, transform, chosen.plan, target)))
         return {std::move(*whole), Origin::planner, "maps hold no pass that transforms its filter"};
     if (least > cap) throw OverCap(cap, least);
     chosen.plan = joined(problem, std::move(transform), std::move(chosen.plan));

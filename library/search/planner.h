@@ -21,12 +21,13 @@ struct OverCap : Error {
 
 /// The plan that the cost model expects to be fastest among those that need at most
 /// `max_work_bytes`. Throws OverCap if there is none. A convolution whose filter is samples gets
-/// one pass on a GPU, or else Status::unsupported.
+/// one pass, or else Status::unsupported.
 Plan plan_by_model(const Problem& given, const Target& target,
                    int64_t max_work_bytes = any_work_size);
 
-/// The time by which the planner compares a GPU's plans.
-double rating(const Plan& plan, const Target& target);
+/// Whether such a pass should be faster than a plan for the filter and one for the convolution.
+bool beats_halves(const Plan& whole, const Plan& filter, const Plan& convolution,
+                  const Target& target);
 
 /// Up to `count` different recipes worth timing, the most promising first.
 std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target, size_t count);

@@ -57,7 +57,7 @@ public:
     /// Below `depth` levels only the likeliest cuts are tried.
     Options recipes(const Task& task, int depth) {
         Options options = single_passes(task);
-        if (task.axes.empty()) return ranked(std::move(options));
+        if (task.axes.empty() || task.has_samples()) return ranked(std::move(options));
         for (Cut& cut : cuts(task, depth, !options.empty())) {
             offer(task, cut, depth, options);
             cut.lag_bytes = 1;

@@ -277,6 +277,18 @@ TEST_F(Property, EveryPassThatTransformsItsFilterMatchesFftw) {
     EXPECT_TRUE(rc::check([] { check_tuned_plan(draw_convolution_by_samples(8192)); }));
 }
 
+TEST_F(Property, EveryPassThatTransformsItsFilterOnACpuMatchesFftw) {
+    const std::shared_ptr<Device> cpu = open_device("cpu");
+    EXPECT_TRUE(rc::check([&] {
+        const Problem problem = draw_convolution_by_samples(256);
+        RC_LOG() << spell(problem) << '\n';
+        const std::vector<Recipe> recipes = candidates_for(problem, cpu->target());
+        const Recipe& recipe = recipes[draw(0, recipes.size() - 1)];
+        RC_LOG() << describe(recipe);
+        check_plan(problem, build_plan(problem, recipe, cpu->target()), cpu);
+    }));
+}
+
 /// With so little LDS, the echo also meets cuts, clusters and shared launches.
 TEST_F(Property, EveryCircularConvolutionAtFastLengthsMatchesFftw) {
     EXPECT_TRUE(rc::check([] {

@@ -208,6 +208,22 @@ inline std::vector<Example> fused_examples() {
 }
 
 /// One of each kind. Rounds are ragged and the last tile is partial wherever they can be.
+/// Passes that transform their filters too.
+inline std::vector<Example> filter_pass_examples() {
+    using enum Kind;
+    const auto padded = [](const Problem& problem) { return ranged(problem, {0, 13}, {-5, 11}); };
+    return {
+        {"complex_rows", with_samples(shaped(complex_convolution, {120}, 7), {120}),
+         pass({{{6, 5, 4}}}, 3, 32, fast)},
+        {"real_rows", with_samples(shaped(real_convolution, {120}, 7), {37}),
+         pass({joined({4, 5, 3})}, 3, 32, fast)},
+        {"padded_plane", with_samples(padded(shaped(real_convolution, {24, 20}, 3)), {5, 17}),
+         pass({{{2, 3, 2}}, {{5, 4}}}, 2, 32)},
+        {"staged_rows", with_samples(shaped(real_convolution, {15}, 21), {4}),
+         pass({{{15}}}, 8, 32, staged)},
+    };
+}
+
 inline std::vector<Example> examples() {
     using enum Kind;
     std::vector<Example> all{
@@ -287,6 +303,7 @@ inline std::vector<Example> examples() {
          {HalfLength{}, {Recipe{}, pass({{{9, 5}}}, 4, 32)}}},
     };
     std::ranges::move(fused_examples(), std::back_inserter(all));
+    std::ranges::move(filter_pass_examples(), std::back_inserter(all));
     return all;
 }
 
@@ -347,22 +364,6 @@ inline std::vector<Example> cluster_examples() {
          in_cluster(early, {{{{{5, 5}}}, 6}, {{{{4, 5}}}, 8}})},
         {"functions", with_functions(shaped(r2c, {1000}, 3)),
          in_cluster(late, {{{{{4, 5}}}, 9}, {{{{5, 5}}}, 7}})},
-    };
-}
-
-/// Passes that transform their filters too, which those of a CPU do not.
-inline std::vector<Example> filter_pass_examples() {
-    using enum Kind;
-    const auto padded = [](const Problem& problem) { return ranged(problem, {0, 13}, {-5, 11}); };
-    return {
-        {"complex_rows", with_samples(shaped(complex_convolution, {120}, 7), {120}),
-         pass({{{6, 5, 4}}}, 3, 32, fast)},
-        {"real_rows", with_samples(shaped(real_convolution, {120}, 7), {37}),
-         pass({joined({4, 5, 3})}, 3, 32, fast)},
-        {"padded_plane", with_samples(padded(shaped(real_convolution, {24, 20}, 3)), {5, 17}),
-         pass({{{2, 3, 2}}, {{5, 4}}}, 2, 32)},
-        {"staged_rows", with_samples(shaped(real_convolution, {15}, 21), {4}),
-         pass({{{15}}}, 8, 32, staged)},
     };
 }
 

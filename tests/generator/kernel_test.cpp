@@ -36,8 +36,6 @@ TEST_P(EachKind, CompilesForGfx90aWithinItsLds) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernel, EachKind, testing::ValuesIn(examples()), example_name);
-INSTANTIATE_TEST_SUITE_P(Samples, EachKind, testing::ValuesIn(filter_pass_examples()),
-                         example_name);
 
 TEST(RealStep, ItsTwiddlesAreNoWorseForManyRounds) {
     const Problem problem = shaped(Kind::r2c, {96000});

@@ -19,8 +19,6 @@ TEST_P(EachKind, IsCleanUnderAddressSanitizerWithThreadsReversed) {
 
 INSTANTIATE_TEST_SUITE_P(Kernel, EachKind, testing::ValuesIn(examples()), example_name);
 INSTANTIATE_TEST_SUITE_P(Cluster, EachKind, testing::ValuesIn(cluster_examples()), example_name);
-INSTANTIATE_TEST_SUITE_P(Samples, EachKind, testing::ValuesIn(filter_pass_examples()),
-                         example_name);
 
 /// Removes each of these barriers in turn and expects a wrong result. Returns their number.
 int expect_each_needed(const Example& example, std::string_view barrier) {
