@@ -25,7 +25,7 @@ struct Target {
     int unit_threads = 2048;    ///< threads that they may have together
     int64_t l2_bytes = 8 << 20;
     double clock_ghz = 1.7;
-    double memory_gb_per_s = 1600;  ///< the data sheet's figure
+    double memory_gb_per_s = 1600;  ///< the peak, by its clock and bus
     int double_slowdown = 2;        ///< single-precision arithmetic rate over double
     bool overlaps_launches = false; ///< a kernel may start while the one before it drains
     int max_cluster = 1;            ///< blocks that can run together and write each other's LDS

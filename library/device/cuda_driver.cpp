@@ -2,6 +2,8 @@
 #include "device/driver_calls.h"
 #include "device/shared_library.h"
 
+#include <cmath>
+
 namespace solfft {
 namespace {
 
@@ -51,7 +53,8 @@ private:
                       .max_cluster = major >= 9 ? portable_cluster : 1};
         // Two transfers in each cycle. Cards that share the host's memory may report nothing.
         const double rate = 2e-6 * get(cuda::memory_clock_khz) * get(cuda::memory_bus_bits) / 8;
-        if (rate > 0) target.memory_gb_per_s = rate;
+        // Whole, as in our table: a kernel that was compiled ahead is found only by the same rate.
+        if (rate > 0) target.memory_gb_per_s = std::round(rate);
         return with_limits(target, cuda::attributes, device);
     }
 

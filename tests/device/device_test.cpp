@@ -139,7 +139,8 @@ TEST_F(Cuda, AnH100HasTheLimitsThatOurTableGivesIt) {
         GTEST_SKIP() << "the device is not the card that the table describes";
     const auto limits = [](const Target& of) {
         return std::tuple(of.max_lds, of.units, of.unit_lds, of.unit_threads, of.l2_bytes,
-                          of.max_cluster);
+                          of.max_cluster, of.unit_registers, of.memory_gb_per_s,
+                          of.double_slowdown);
     };
     const Target listed = target_for_arch("sm_90");
     EXPECT_EQ(limits(target), limits(listed));
