@@ -160,7 +160,8 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
                                          const Sweep& sweep, const TileState& state) {
     const auto sum = [&](const Linear& weights) { return geometry_.sum(weights, element, state); };
     Address address{geometry_.exists(element, sweep, state), sum(port.strides)};
-    if (port.bound) address.present.below(sum(port.bound->index), port.bound->limit);
+    for (const Bound& bound : port.bounds)
+        address.present.below(sum(bound.index), bound.limit);
     if (const auto& function = port.function)
         address.for_function = {sum(function->offset), sum(function->index), sum(function->batch)};
     if (&port == &pass_.store) address.present.require(geometry_.is_original(element, sweep));
@@ -183,6 +184,11 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
             for (const Address& change : changes)
                 all.push_back(changed(before, change));
     }
+    for (Address& one : all)
+        for (const auto& [index, limit, gap] : port.bounds)
+            if (one.part == Part::imaginary && gap > 0) one.present.below(sum(index) + gap, limit);
+    std::erase_if(all,
+                  [&](const Address& one) { return !port.bounds.empty() && one.present.never(); });
     return all;
 }
 

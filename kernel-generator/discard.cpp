@@ -21,7 +21,7 @@ bool keeps_tiles_in_place(const Port& port, const Schedule& schedule) {
 
 std::optional<Runs> runs_of(const Pass& pass, const Schedule& schedule) {
     const Port& port = pass.load;
-    if (port.bound || port.fold || !holds_pairs(port, pass.lengths) ||
+    if (!port.bounds.empty() || port.fold || !holds_pairs(port, pass.lengths) ||
         !keeps_tiles_in_place(port, schedule))
         return std::nullopt;
     Runs runs{2};

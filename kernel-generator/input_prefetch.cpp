@@ -23,7 +23,7 @@ bool moves_tiles(const Window& window, const Schedule& schedule) {
 std::optional<int64_t> run_bytes(const Pass& pass, const Schedule& schedule) {
     const Port& port = pass.load;
     const bool for_cluster = pass.store.in_cluster;
-    if (port.bound || port.fold) return std::nullopt;
+    if (!port.bounds.empty() || port.fold) return std::nullopt;
     for (const Window& window : port.windows)
         if (!for_cluster && moves_tiles(window, schedule)) return std::nullopt;
     std::vector<int64_t> tile = pass.lengths;

@@ -113,7 +113,8 @@ Linear byte_strides_of(const Port& port) {
 
 std::vector<Linear*> linears_of(Port& port) {
     std::vector<Linear*> all{&port.strides};
-    if (port.bound) all.push_back(&port.bound->index);
+    for (Bound& bound : port.bounds)
+        all.push_back(&bound.index);
     if (port.fold)
         for (Fold::Axis& axis : port.fold->axes)
             all.push_back(&axis.index);

@@ -23,6 +23,9 @@ enum class Imaginary {
 struct Bound {
     Linear index;
     int64_t limit;
+    /// If the parts are two reals on either side of the limit, how far above the index the second
+    /// is.
+    int64_t imaginary_gap = 0;
 };
 
 /// Hermitian storage. An element past the middle of the first axis is kept as the conjugate of its
@@ -56,7 +59,7 @@ struct Window {
     int64_t count;            ///< of places along the axis
     bool holds_parts = false; ///< the array is real, and imaginary parts lie along this axis too
     bool is_range = false;    ///< its pieces are one run of the axis, which may wrap round its end
-    bool has_echo = false;    ///< that run is longer than the array, and reads part of it twice
+    bool is_turned = false;   ///< it is a range that starts elsewhere, or goes round again
 };
 
 /// The user's code, which does a port's reading or writing, and what it is told of an element.
@@ -77,7 +80,7 @@ struct Port {
     bool also_stored = false; ///< the plan stores to the array that this port loads
     /// The array is dense, and each element lies in the LDS of the block that is to load it.
     bool in_cluster = false;
-    std::optional<Bound> bound;
+    std::vector<Bound> bounds; ///< on different axes
     std::optional<Fold> fold;
     std::vector<Window> windows; ///< on different axes
     std::optional<Function> function;

@@ -213,7 +213,7 @@ void order_lds(const Pass& pass, Schedule& schedule) {
 /// Gives a port's ranges to each sweep from that end, up to the first that works along their axis.
 void mark_live_rows(const Port& port, const std::vector<Digit>& digits, auto&& sweeps) {
     for (const Window& window : port.windows) {
-        if (!window.is_range || window.has_echo || port.fold) continue;
+        if (!window.is_range || window.is_turned || port.fold) continue;
         const auto is_along = [&](int digit) { return window.index[digits[digit].dim] != 0; };
         for (Sweep& sweep : sweeps) {
             if (std::ranges::any_of(sweep.held, is_along) ||

@@ -41,7 +41,7 @@ std::vector<StoredAxis> stored_axes(const Port& port) {
 
 /// Whether all tiles have the same rows, and each dimension steps through them evenly.
 bool has_whole_columns(const Port& port, const Schedule& schedule, int along) {
-    if (port.bound || (port.fold && port.fold->axes.size() > 1)) return false;
+    if (!port.bounds.empty() || (port.fold && port.fold->axes.size() > 1)) return false;
     const std::vector<StoredAxis> axes = stored_axes(port);
     for (int dim = 0; dim < std::ssize(port.strides); ++dim) {
         if (dim != along && schedule.ranges[dim] % schedule.widths[dim] != 0) return false;

@@ -15,7 +15,7 @@ struct Row {
 
 std::optional<Row> interleaved_row(const Port& port, const Sweep& sweep, const TileState& state,
                                    const Schedule& schedule) {
-    if (port.bound || sweep.held.size() != 1 || sweep.mirror || sweep.lanes.size() > 1)
+    if (!port.bounds.empty() || sweep.held.size() != 1 || sweep.mirror || sweep.lanes.size() > 1)
         return std::nullopt;
     const int stepped = schedule.digits[sweep.held.front()].dim;
     const auto window = std::ranges::find_if(

@@ -256,7 +256,7 @@ std::vector<Prefetch> next_tile(const VectorSchedule& plan, const Index& block) 
     const auto add_box = [&](const char* base, const Port& port, const Port& of_vectors,
                              bool stores) {
         // Half of the box may not exist, or lie elsewhere.
-        if (port.bound || port.fold || !port.windows.empty() || port.function) return;
+        if (!port.bounds.empty() || port.fold || !port.windows.empty() || port.function) return;
         Index origin;
         for (size_t dim = 0; dim < port.strides.size(); ++dim)
             origin = origin + *corner.whole[dim] * of_vectors.strides[dim];

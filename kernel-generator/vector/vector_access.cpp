@@ -73,7 +73,7 @@ void VectorAccess::across_fold(const Port& port, const Run& run, const Index& co
     const bool stores = &port == &pass_.store;
     const int64_t along = run.state.lengths[run.dim];
     if (fold.axes.size() > 1 || weights[run.dim] != 1 || !is_contiguous(port, run.dim) ||
-        port.bound || !port.windows.empty() || (stores && along != fold.period / 2 + 1))
+        !port.bounds.empty() || !port.windows.empty() || (stores && along != fold.period / 2 + 1))
         return one_by_one(port, run, count, move);
 
     const int64_t stride = port.strides[run.dim];

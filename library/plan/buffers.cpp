@@ -33,7 +33,8 @@ bool make_plain(Port& port, std::vector<int64_t>& lengths, const std::vector<boo
 bool is_safe_in_place(const Pass& pass) {
     Port load = pass.load;
     Port store = pass.store;
-    if (load.bound || load.fold || store.bound || store.fold || load.precision != store.precision ||
+    if (!load.bounds.empty() || load.fold || !store.bounds.empty() || store.fold ||
+        load.precision != store.precision ||
         (load.imaginary == Imaginary::plane) != (store.imaginary == Imaginary::plane))
         return false;
 

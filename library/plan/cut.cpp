@@ -18,7 +18,7 @@ bool can_hold(const End& end, const std::vector<int64_t>& lengths, bool real) {
         const std::optional<int> dim = whole_dim(window);
         return dim && window.count >= lengths[*dim];
     };
-    return is_real_array(port) == real && !port.bound && !port.fold && !port.function &&
+    return is_real_array(port) == real && port.bounds.empty() && !port.fold && !port.function &&
            port.precision == arithmetic_of(port.precision) &&
            std::ranges::all_of(port.windows, has_room);
 }
@@ -149,7 +149,7 @@ private:
         for (Stage& stage : end.stages)
             for (const Linear* weights : linears_of(stage))
                 if ((*weights)[axis] != 0) return false;
-        return !end.port.bound && !end.port.fold &&
+        return end.port.bounds.empty() && !end.port.fold &&
                std::ranges::all_of(end.port.windows, &Window::is_range);
     }
 

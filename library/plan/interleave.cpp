@@ -29,7 +29,8 @@ std::optional<int64_t> two_ended_columns(const TunedPass& tuned, const Port& bet
 std::optional<Pass> interleaved(TunedPass tuned, Port Pass::* side, int64_t columns) {
     auto& [pass, tuning] = tuned;
     Port& port = pass.*side;
-    if (!port.windows.empty() || port.bound || port.fold || port.in_cluster) return std::nullopt;
+    if (!port.windows.empty() || !port.bounds.empty() || port.fold || port.in_cluster)
+        return std::nullopt;
     const std::vector<int64_t> lengths = side == &Pass::load ? pass.lengths : stored_lengths(pass);
     Window window{Linear(lengths.size()), evens_then_odds(columns), columns};
     int64_t count = 1;

@@ -101,12 +101,13 @@ bool is_halved(const Problem& problem) { return is_halved(problem.kind); }
 
 bool has_ranges(const Problem& problem) {
     return std::ranges::any_of(problem.axes, [](const Dim& axis) {
-        return axis.read.count > 0 || axis.written.count > 0;
+        return axis.read.count > 0 || axis.written.count > 0 || axis.period > 0;
     });
 }
 
 int64_t whole_length(const Problem& problem, size_t axis, Side side) {
-    const int64_t n = problem.axes[axis].n;
+    const Dim& dim = problem.axes[axis];
+    const int64_t n = dim.period > 0 ? dim.period : dim.n;
     return axis == 0 && is_halved(problem) && !is_real(problem, side) ? n / 2 + 1 : n;
 }
 

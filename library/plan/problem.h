@@ -30,8 +30,9 @@ struct Dim {
     int64_t taps = 0;                   ///< a filter's samples along an axis
     /// Where it stood before canonical() sorted it, for the index and batch of user functions.
     int place = 0;
-    /// Of a padded axis whose input starts at 0: places just before or after it where it repeats.
-    Range echo = {};
+    /// If not 0, the true length of a convolution's axis, along which its ranges lie. It is
+    /// computed in segments of n points (plan/segments.h).
+    int64_t period = 0;
     auto operator<=>(const Dim&) const = default;
 };
 
@@ -92,7 +93,7 @@ Problem without_functions(Problem problem);
 bool is_halved(Kind kind);
 bool is_halved(const Problem& problem);
 
-/// Whether either array holds only part of an axis.
+/// Whether either array holds only part of an axis, or a transform takes only a segment of one.
 bool has_ranges(const Problem& problem);
 
 /// The size of one side's elements. Planar data has this much in each of its two arrays.

@@ -48,7 +48,7 @@ std::vector<Task> children(Task task, AsComplex /*unused*/) {
     require(is_real_transform(task), "only a real transform can be made complex");
     const int axis = task.axes[0];
     if (task.kind == Kind::r2c)
-        task.out.port.bound = Bound{task.unit(axis), task.lengths[axis] / 2 + 1};
+        task.out.port.bounds.push_back({task.unit(axis), task.lengths[axis] / 2 + 1});
     else
         fold(task, task.in, 1);
     task.kind = Kind::c2c;
@@ -66,9 +66,11 @@ std::vector<Task> children(Task task, Bluestein rule) {
 
     const Linear index = task.unit(axis);
     for (Port* port : {&task.in.port, &task.out.port}) {
-        require(!port->bound || port->bound->index == index,
+        const auto own = std::ranges::find_if(
+            port->bounds, [&](const Bound& bound) { return bound.index[axis] != 0; });
+        require(own == port->bounds.end() || own->index == index,
                 "a truncated axis cannot be padded in part");
-        if (!port->bound) port->bound = Bound{index, n};
+        if (own == port->bounds.end()) port->bounds.push_back({index, n});
     }
     const Multiply chirp{Chirp{n, task.sign, rule.padded}, index};
     task.in.stages.emplace_back(chirp);

@@ -1,6 +1,7 @@
 #include "plan/task.h"
 
 #include "plan/real_to_real.h"
+#include "plan/segments.h"
 #include "plan/windows.h"
 
 #include <algorithm>
@@ -43,13 +44,11 @@ End end_of(const Problem& problem, Side side, const Task& task) {
     if (is_real(problem, side)) port.imaginary = Imaginary::absent;
     const std::vector<Extent> held = extents(problem, side);
     port.strides = strides_of(held, port.imaginary == Imaginary::offset ? 2 : 1);
-    for (const int axis : task.axes) {
-        const Dim& dim = problem.axes[axis];
-        if (const Range range = input ? dim.read : dim.written; range.count > 0)
+    for (const int axis : task.axes)
+        if (const Range range = input ? problem.axes[axis].read : problem.axes[axis].written;
+            range.count > 0)
             port.windows.push_back(
                 window_of(range, whole_length(problem, axis, side), task.unit(axis)));
-        if (input && dim.echo.count > 0) add_echo(port.windows.back(), dim);
-    }
     if (has_function(problem, side))
         port.function = {input ? problem.load_function : problem.store_function,
                          input ? problem.loaded_bytes : problem.stored_bytes, strides_of(held, 1),
@@ -68,7 +67,8 @@ Filter filter_of(const Problem& problem, const Task& task) {
                   .has_samples = problem.filter == FilterForm::samples};
     for (const int axis : task.axes)
         if (const Dim& dim = problem.axes[axis]; filter.has_samples && dim.taps < dim.n)
-            filter.port.windows.push_back(window_of({0, dim.taps}, dim.n, task.unit(axis)));
+            filter.port.windows.push_back(
+                window_of(taps_of(problem, axis), dim.n, task.unit(axis)));
     return filter;
 }
 
@@ -115,6 +115,8 @@ Task root_task(const Problem& problem) {
         task.filter = filter_of(problem, task);
         scale /= static_cast<double>(points(problem));
     }
+    for (const int axis : task.axes)
+        if (problem.axes[axis].period > 0) divide_into_segments(problem, axis, task);
     if (scale != 1) task.out.stages.emplace_back(Scale{scale});
     // An input may be broadcast, and could then not hold what a first pass makes of it.
     task.may_overwrite_input = problem.in_place || (problem.may_overwrite_input &&

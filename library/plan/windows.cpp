@@ -50,14 +50,6 @@ Window window_of(Range range, int64_t n, Linear index) {
     return window;
 }
 
-void add_echo(Window& window, const Dim& axis) {
-    const auto [first, count] = axis.echo;
-    const int64_t from = (first + axis.n) % axis.n;
-    const int64_t place = (first + window.count) % window.count;
-    window.pieces.push_back({from, from + count, 1, place - from});
-    window.has_echo = true;
-}
-
 Pieces evens_then_odds(int64_t n, double odd_sign) {
     return {{0, (n + 1) / 2, 2, 0}, {(n + 1) / 2, n, -2, 2 * n - 1, Part::both, odd_sign}};
 }
@@ -99,14 +91,23 @@ Port as_pairs(Port real, int dim, int64_t n) {
         index[dim] = 1;
         window = real.windows.insert(window, window_of({0, n}, n, index));
     }
+    bool may_join = !real.function;
+    for (Bound& bound : real.bounds)
+        if (const int64_t gap = bound.index[dim]; gap != 0 && bound.limit % (2 * gap) != 0) {
+            bound.imaginary_gap = gap;
+            may_join = false;
+        }
     real.imaginary = Imaginary::offset;
     real.imaginary_offset = real.strides[dim];
     if (window != real.windows.end()) {
         window->pieces = reflected ? paired_from_both_ends(window->pieces, n)
-                                   : paired(window->pieces, window->index[dim], !real.function);
+                                   : paired(window->pieces, window->index[dim], may_join);
         window->holds_parts = true;
         window->is_range = false;
-        if (whole_dim(*window)) // then a pair's index is even
+        const auto is_odd = [](int64_t weight) { return weight % 2 != 0; };
+        Linear others = window->index;
+        others[dim] = 0;
+        if (std::ranges::none_of(others, is_odd)) // then a pair's index is even
             std::erase_if(window->pieces, [](const Window::Piece& piece) {
                 return 2 * ceiling(piece.from, 2) >= piece.to;
             });

@@ -10,9 +10,6 @@ using Pieces = std::vector<Window::Piece>;
 /// The window of an array that holds this range of an axis of length `n`.
 Window window_of(Range range, int64_t n, Linear index);
 
-/// Has the window of a padded input give that input again in the places of Dim::echo.
-void add_echo(Window& window, const Dim& axis);
-
 /// Makhoul's order: the even samples, then the odd ones backwards, times `odd_sign`.
 Pieces evens_then_odds(int64_t n, double odd_sign = 1);
 

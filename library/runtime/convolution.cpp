@@ -1,6 +1,6 @@
 #include "runtime/convolution.h"
 
-#include "search/factors.h"
+#include "plan/segments.h"
 #include "search/planner.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
@@ -58,22 +58,6 @@ Problem with_mode(Problem problem, Mode mode) {
     return problem;
 }
 
-Problem with_fast_lengths(Problem problem) {
-    if (has_function(problem, Side::input)) return problem;
-    for (Dim& axis : problem.axes) {
-        const int64_t reach = axis.taps - 1;
-        // Bluestein's padding stays inside a kernel, but this one is also work for the other axes.
-        const bool pays = largest_prime_factor(axis.n) > largest_direct_prime &&
-                          (problem.axes.size() == 1 || reach <= axis.n / 4);
-        if (!pays || axis.read.count > 0 || axis.written.count > 0) continue;
-        const bool halved = &axis == &problem.axes.front() && is_halved(problem);
-        axis.read = axis.written = {0, axis.n};
-        axis.echo = {problem.correlates ? axis.n : -reach, reach};
-        axis.n = next_fast_length(axis.n + reach, halved);
-    }
-    return problem;
-}
-
 FilterAndConvolution split_off_filter(const Problem& problem) {
     Problem filter = filter_as_input(problem);
     Problem convolution = problem;
@@ -81,9 +65,11 @@ FilterAndConvolution split_off_filter(const Problem& problem) {
 
     const std::vector<Extent> spectrum = filter_extents(convolution);
     int64_t stride = 1;
-    for (size_t i = 0; i < problem.axes.size(); ++i)
+    for (size_t i = 0; i < problem.axes.size(); ++i) {
+        filter.axes[i].read = taps_of(problem, i);
         filter.axes[i].out = convolution.axes[i].filter =
             std::exchange(stride, stride * spectrum[i].n);
+    }
     for (auto own = filter.loops.begin(); Dim& loop : convolution.loops)
         if (loop.filter != 0) own++->out = loop.filter = std::exchange(stride, stride * loop.n);
     return {std::move(filter), std::move(convolution)};

@@ -11,11 +11,6 @@ enum class Mode { circular, full, same, valid };
 /// the signal's lengths and the filter's taps. Strides are left as they are.
 Problem with_mode(Problem problem, Mode mode);
 
-/// The same circular convolution by samples, but padded where that is faster than Bluestein's
-/// algorithm. Its input goes on into the padding for the length of the filter. That would call a
-/// load function twice, so a problem with one is left as it is, and so is an axis with a range.
-Problem with_fast_lengths(Problem problem);
-
 /// The two halves of a convolution whose filter is given as samples.
 struct FilterAndConvolution {
     Problem filter;      ///< from the samples to a dense spectrum

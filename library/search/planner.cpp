@@ -1,9 +1,9 @@
 #include "search/planner.h"
 
-#include "kernel-generator/vector/vector_kernel.h"
 #include "search/factors.h"
 #include "search/forms.h"
 #include "search/search.h"
+#include "search/vector_cost.h"
 #include "search/vector_search.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
@@ -143,18 +143,12 @@ Plan plan_by_model(const Problem& given, const Target& target, int64_t max_work_
     return std::move(*plain);
 }
 
-bool beats_halves(const Plan& whole, const Plan& filter, const Plan& convolution,
-                  const Target& target) {
-    // A CPU's model does not count the reading of a filter. By timings, one pass wins if it
-    // transforms no filter twice and keeps the lanes of all the cores busy.
-    if (target.dialect == Dialect::vector) {
-        constexpr int64_t tiles_for_a_core = 8;
-        const int lanes = vector_tuning({}, filter.problem.precision, target).threads;
-        return batch(filter.problem) >=
-               std::max(batch(whole.problem), tiles_for_a_core * lanes * target.units);
-    }
-    const auto us = [&](const Plan& plan) { return rating(plan.problem, plan.recipe, target); };
-    return us(whole) < us(filter) + us(convolution);
+double rating(const Plan& plan, const Target& target) {
+    if (target.dialect != Dialect::vector) return rating(plan.problem, plan.recipe, target);
+    double us = 0;
+    for (const Launch& launch : plan.launches)
+        us += vector_launch_us(launch.passes, footprint(plan.problem, plan.work_bytes), target);
+    return us;
 }
 
 std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target, size_t count) {

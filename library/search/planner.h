@@ -25,9 +25,8 @@ struct OverCap : Error {
 Plan plan_by_model(const Problem& given, const Target& target,
                    int64_t max_work_bytes = any_work_size);
 
-/// Whether such a pass should be faster than a plan for the filter and one for the convolution.
-bool beats_halves(const Plan& whole, const Plan& filter, const Plan& convolution,
-                  const Target& target);
+/// The time by which the planner compares plans.
+double rating(const Plan& plan, const Target& target);
 
 /// Up to `count` different recipes worth timing, the most promising first.
 std::vector<Recipe> candidate_recipes(const Problem& given, const Target& target, size_t count);

@@ -55,19 +55,22 @@ std::vector<std::pair<int64_t, int64_t>> thread_loops(const Port& port, const Sw
 /// The share of a tile's scalars that have a place in the array, on average.
 double share_in_array(const Port& port, const std::vector<int64_t>& lengths) {
     double share = 1;
-    std::optional<Bound> bound = port.bound;
+    std::vector<Bound> bounds = port.bounds;
     for (const Window& window : port.windows) {
         int64_t scalars = window.holds_parts ? 2 : 1;
         for (size_t dim = 0; dim < lengths.size(); ++dim) {
             if (window.index[dim] == 0) continue;
             scalars *= lengths[dim];
-            if (bound && bound->index[dim] != 0) bound.reset(); // the window lies within it
+            // The window lies within a bound on its axis.
+            std::erase_if(bounds, [&](const Bound& bound) { return bound.index[dim] != 0; });
         }
         share *= std::min(1.0, static_cast<double>(window.count) / static_cast<double>(scalars));
     }
-    if (!bound) return share;
-    const auto reach = static_cast<double>(last_index(bound->index, lengths) + 1);
-    return share * std::min(1.0, static_cast<double>(bound->limit) / reach);
+    for (const Bound& bound : bounds) {
+        const auto reach = static_cast<double>(last_index(bound.index, lengths) + 1);
+        share *= std::min(1.0, static_cast<double>(bound.limit) / reach);
+    }
+    return share;
 }
 
 } // namespace

@@ -49,7 +49,7 @@ double stage_cycles(const Stage& stage, const Target& target) {
 double array_bytes(const Port& port, const std::vector<int64_t>& lengths) {
     const int64_t parts = port.imaginary == Imaginary::absent ? 1 : 2;
     return static_cast<double>(product(lengths) * parts * scalar_bytes(port.precision)) /
-           (port.bound ? 2 : 1);
+           (port.bounds.empty() ? 1 : 2);
 }
 
 /// The cycles that a pass takes if its arrays are in L1.

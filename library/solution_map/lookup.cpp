@@ -200,8 +200,9 @@ std::string choose_arch(const SolutionMap& map, std::string_view requested,
 }
 
 Lookup look_up(const MapList& maps, std::string_view arch, const Problem& problem) {
+    if (has_ranges(canonical(problem)))
+        return {.why_not = "maps hold no problem with padding or truncation"};
     const Problem wanted = as_named(problem);
-    if (has_ranges(wanted)) return {.why_not = "maps hold no problem with padding or truncation"};
     Lookup refusal;
     std::vector<std::string> names;
     for (const auto& source : maps) {

@@ -5,7 +5,8 @@ target_compile_options(solfft_c_plan PRIVATE -O0)
 
 solfft_test(api USES solfft_c_plan ${CMAKE_DL_LIBS} SOURCES
   arguments_test.cpp graph_test.cpp host_test.cpp validate_test.cpp work_buffer_test.cpp)
-solfft_test(layout SOURCES functions_test.cpp fusion_test.cpp layout_test.cpp USES solfft_c_plan)
+solfft_test(layout USES solfft_c_plan SOURCES
+  functions_test.cpp fusion_test.cpp layout_test.cpp segments_test.cpp)
 solfft_test(property SOURCES prefetch_log.cpp property_test.cpp random_problems.cpp slab_test.cpp
   USES solfft_c_plan solfft_tuner rapidcheck)
 solfft_test(threads SOURCES threads_test.cpp USES solfft_c_plan)

@@ -1,7 +1,6 @@
 // Ranges and convolutions. Random problems of each kind are in property_test.cpp.
 
 #include "on_device.h"
-#include "runtime/choose_plan.h"
 #include "runtime/convolution.h"
 
 #include <fmt/format.h>
@@ -23,48 +22,6 @@ TEST(Fusion, ConvolutionPastOnePassEqualsTransformMultiplyInverse) {
                   convolution(Kind::real_convolution, {4096}, 3),
                   convolution(Kind::complex_convolution, {1234, 1234}),
                   convolution(Kind::real_convolution, {1234, 1234})});
-}
-
-/// Circular, with a filter of samples for each transform.
-Problem by_samples(Kind kind, const std::vector<int64_t>& lengths,
-                   const std::vector<int64_t>& taps) {
-    Problem problem = convolution(kind, lengths, 3);
-    problem.filter = FilterForm::samples;
-    for (size_t i = 0; i < taps.size(); ++i)
-        problem.axes[i].taps = taps[taps.size() - 1 - i];
-    problem = packed(problem);
-    problem.loops[0].filter = product(taps);
-    return problem;
-}
-
-TEST(Fusion, ACircularConvolutionBySamplesNeedsNoBluestein) {
-    std::vector<Problem> problems;
-    for (const Kind kind : {Kind::complex_convolution, Kind::real_convolution})
-        for (Problem problem :
-             {by_samples(kind, {839}, {839}), by_samples(kind, {134}, {1}),
-              by_samples(kind, {67, 71}, {2, 9}), by_samples(kind, {20011}, {100}),
-              by_samples(kind, {120, 211}, {120, 50})})
-            for (const bool correlates : {false, true}) {
-                problem.correlates = problem.in_place = correlates;
-                problems.push_back(problem);
-            }
-    expect_right(problems);
-    for (const Problem& problem : problems)
-        for (const Launch& launch : choose_plan(problem, test_device()->target()).plan.launches)
-            for (const TunedPass& tuned : launch.passes)
-                EXPECT_EQ(count_stages<Multiply>(tuned.pass), 0) << spell(problem);
-}
-
-TEST(Fusion, ACircularConvolutionKeepsItsLengthsAndDoesWithoutPaddingUnderACap) {
-    const Problem problem = by_samples(Kind::complex_convolution, {211, 223}, {50, 50});
-    std::array<int64_t, 2> lengths{};
-    ok(solfft_plan_lengths(CPlan(problem).get(), 2, lengths.data()));
-    EXPECT_THAT(lengths, testing::ElementsAre(211, 223));
-    const int64_t cap = span_bytes(problem, Side::input) + 256;
-    EXPECT_GT(choose_plan(problem, test_device()->target()).plan.work_bytes, cap);
-    EXPECT_LE(
-        choose_plan(problem, test_device()->target(), {.max_work_bytes = cap}).plan.work_bytes,
-        cap);
 }
 
 TEST(Fusion, DeclaredZerosEqualAnExplicitFill) {

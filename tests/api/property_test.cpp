@@ -8,8 +8,8 @@
 #include "device/architectures.h"
 #include "device/emulator.h"
 #include "plan/chain.h"
-#include "runtime/choose_plan.h"
 #include "runtime/convolution.h"
+#include "search/planner.h"
 #include "tuner/mutate.h"
 
 #include <rapidcheck.h>
@@ -289,17 +289,27 @@ TEST_F(Property, EveryPassThatTransformsItsFilterOnACpuMatchesFftw) {
     }));
 }
 
-/// With so little LDS, the echo also meets cuts, clusters and shared launches.
-TEST_F(Property, EveryCircularConvolutionAtFastLengthsMatchesFftw) {
+/// With so little LDS and L2, segments also meet cuts, clusters and shared launches.
+TEST_F(Property, EveryConvolutionInSegmentsMatchesFftw) {
     EXPECT_TRUE(rc::check([] {
-        Problem problem;
-        while (with_fast_lengths(problem) == problem)
-            problem = draw_convolution_by_samples(4096);
-        RC_LOG() << spell(problem) << '\n';
+        const auto [problem, segmented] = draw_segmented_convolution(8192);
+        RC_LOG() << spell(problem) << ", in segments " << spell(segmented) << '\n';
+        // In order, the next segment would overwrite what one has wrongly stored past its end.
         const std::shared_ptr<Device> device =
-            one_in(4) ? test_device()
-                      : open_emulator({.target = tiny_with_clusters(1 << draw(11, 14))});
-        check_plan(problem, choose_plan(problem, device->target()).plan, device);
+            one_in(3)
+                ? test_device()
+                : open_emulator({.reversed = true, .target = tiny_with_clusters(1 << draw(9, 13))});
+        const auto any_plan = [&](const Problem& part) {
+            const std::vector<Recipe> recipes = candidates_for(part, device->target());
+            const Recipe& recipe = recipes[draw(0, recipes.size() - 1)];
+            RC_LOG() << describe(recipe);
+            return build_plan(part, recipe, device->target());
+        };
+        const auto [filter, convolution] = split_off_filter(segmented);
+        Plan plan = one_in(3) ? any_plan(segmented)
+                              : joined(segmented, any_plan(filter), any_plan(convolution));
+        plan.problem = canonical(problem);
+        check_plan(problem, plan, device);
     }));
 }
 
@@ -342,6 +352,11 @@ TEST_F(Property, EveryPrefetchStaysInItsArray) {
 TEST_F(Property, EveryPrefetchOfSamplesStaysInItsArray) {
     expect_prefetches_in_arrays([] { return draw_convolution_by_samples(256); },
                                 ", (const char*)in + ");
+}
+
+TEST_F(Property, EveryPrefetchOfASegmentStaysInItsArray) {
+    expect_prefetches_in_arrays(
+        [] { return split_off_filter(draw_segmented_convolution(8192).second).convolution; }, "");
 }
 
 TEST_F(Property, EverySlabStaysInItsArray) {

@@ -1,6 +1,8 @@
 #include "random_problems.h"
 
 #include "c_plan.h"
+#include "plan/segments.h"
+#include "search/planner.h"
 
 #include <fmt/format.h>
 #include <rapidcheck.h>
@@ -217,6 +219,28 @@ Problem draw_convolution_by_samples(int64_t max_points) {
     draw_layout(problem);
     draw_functions(problem, 4);
     return problem;
+}
+
+std::pair<Problem, Problem> draw_segmented_convolution(int64_t max_points) {
+    const bool wants_long_rows = one_in(2); // which a small LDS has to split
+    while (true) {
+        Problem problem = draw_convolution_by_samples(max_points);
+        problem.load_function.clear();
+        for (Dim& axis : problem.axes)
+            if (!one_in(4)) axis.taps = 1 + (axis.taps - 1) / draw(2, 20);
+        Problem segmented = canonical(problem);
+        for (size_t axis = 0; axis < segmented.axes.size(); ++axis) {
+            Dim& dim = segmented.axes[axis];
+            if (dim.n < 4 || one_in(4)) continue;
+            dim.period = dim.n;
+            const int64_t least = dim.taps + (problem.in_place ? dim.n : 2);
+            dim.n = next_fast_length(least + draw_length(dim.n), axis == 0 && is_halved(problem));
+        }
+        const int64_t count = count_segments(segmented);
+        const bool is_as_wanted = wants_long_rows ? count > 1 && segmented.axes[0].n > 256
+                                                  : count > 0 && segmented != canonical(problem);
+        if (is_as_wanted && count * points(segmented) < 8 * max_points) return {problem, segmented};
+    }
 }
 
 Problem draw_usual_problem(int64_t max_points, int64_t batch_points) {

@@ -21,6 +21,9 @@ Problem draw_fused_problem(int64_t max_points, int functions_one_in = 5);
 /// With its layout and at least one loop, and perhaps with ranges or functions.
 Problem draw_convolution_by_samples(int64_t max_points);
 
+/// Such a convolution, and the same in segments of random lengths along some of its axes.
+std::pair<Problem, Problem> draw_segmented_convolution(int64_t max_points);
+
 /// As programs have them: mostly packed and of fast lengths, with a batch of about so many points.
 Problem draw_usual_problem(int64_t max_points, int64_t batch_points);
 

@@ -302,6 +302,7 @@ TEST_F(Suite, NamesTheLineAndTheCause) {
 TEST_F(Suite, TheShippedOnesAreValid) {
     EXPECT_EQ(read_suite(SOLFFT_SOURCE_DIR "/benchmarks/convolution-suite.txt").size(), 12);
     EXPECT_EQ(read_suite(SOLFFT_SOURCE_DIR "/benchmarks/dct-suite.txt").size(), 37);
+    EXPECT_EQ(read_suite(SOLFFT_SOURCE_DIR "/benchmarks/pairs-suite.txt").size(), 20);
     EXPECT_EQ(read_suite(SOLFFT_SOURCE_DIR "/benchmarks/suite.txt").size(), 272);
 }
 

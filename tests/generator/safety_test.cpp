@@ -1,6 +1,9 @@
 #include "device/emulator.h"
 #include "examples.h"
+#include "runtime/choose_plan.h"
 #include "support/expect_correct.h"
+
+#include <gmock/gmock.h>
 
 namespace solfft {
 namespace {
@@ -19,6 +22,18 @@ TEST_P(EachKind, IsCleanUnderAddressSanitizerWithThreadsReversed) {
 
 INSTANTIATE_TEST_SUITE_P(Kernel, EachKind, testing::ValuesIn(examples()), example_name);
 INSTANTIATE_TEST_SUITE_P(Cluster, EachKind, testing::ValuesIn(cluster_examples()), example_name);
+
+TEST(Segments, StayWithinTheirArrays) {
+    for (const bool correlates : {false, true}) {
+        Problem problem = with_samples(shaped(Kind::real_convolution, {301, 250}, 2), {6, 5});
+        problem.correlates = correlates;
+        const ChosenPlan chosen = choose_plan(problem, reversed_with_asan()->target());
+        ASSERT_THAT(chosen.reason, testing::HasSubstr("segments"));
+        EXPECT_TRUE(Reference(problem, {.shift = 1})
+                        .check(Executable(chosen.plan, reversed_with_asan()))
+                        .passed());
+    }
+}
 
 /// Removes each of these barriers in turn and expects a wrong result. Returns their number.
 int expect_each_needed(const Example& example, std::string_view barrier) {

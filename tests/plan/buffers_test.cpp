@@ -70,7 +70,7 @@ TEST(Buffers, EnumeratedAddressesBearOutTheRoute) {
                 const Pass& pass = chain.links[i].tuned.pass;
                 const Buffer to = chain.route.buffers[i + 1];
                 ASSERT_NE(to, Buffer::input);
-                if (pass.store.fold || pass.store.bound) continue;
+                if (pass.store.fold || !pass.store.bounds.empty()) continue;
                 const auto loaded = owners(pass, pass.load, pass.lengths);
                 in_place += to == chain.route.buffers[i] ? 1 : 0;
                 through_output += to == Buffer::output && i + 1 < chain.links.size() ? 1 : 0;

@@ -32,6 +32,8 @@ def test_the_signature_is_scipys():
         (True, "same", None, ((6,), "complex64"), ((4,), "complex64")),
         (True, "valid", None, ((3,), "complex128"), ((7,), "complex128")),
         (True, "circular", None, ((3, 4), "float64"), ((3, 2), "float64")),
+        (False, "same", None, ((200001,), "float64"), ((64,), "float64")),  # in segments
+        (True, "full", (0, 1), ((300, 400, 3), "float32"), ((5, 6, 1), "float32")),
     ],
 )
 def test_modes_axes_and_types(arrays, correlate, mode, axes, first, second):
