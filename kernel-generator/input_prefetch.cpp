@@ -11,25 +11,19 @@ int64_t in_first_sweep(int64_t at_once, const Pass& pass, const Schedule& schedu
     return at_once / (pass.load.function && is_real_array(pass.load) ? 4 : 6);
 }
 
-/// Whether a window, and not the strides alone, says where a tile starts.
-bool moves_tiles(const Window& window, const Schedule& schedule) {
-    for (size_t dim = 0; dim < window.index.size(); ++dim)
-        if (window.index[dim] != 0 && !schedule.transformed[dim]) return true;
-    return false;
-}
-
 /// The bytes from the start of a tile to its end, if that is one run of memory. The tiles of a
 /// cluster may be columns, but together they are whole transforms.
 std::optional<int64_t> run_bytes(const Pass& pass, const Schedule& schedule) {
     const Port& port = pass.load;
     const bool for_cluster = pass.store.in_cluster;
     if (!port.bounds.empty() || port.fold) return std::nullopt;
-    for (const Window& window : port.windows)
-        if (!for_cluster && moves_tiles(window, schedule)) return std::nullopt;
     std::vector<int64_t> tile = pass.lengths;
-    for (int dim = 0; dim < std::ssize(tile); ++dim)
-        if (for_cluster ? pass.is_group_loop(dim) : !schedule.transformed[dim])
-            tile[dim] = schedule.widths[dim];
+    for (int dim = 0; dim < std::ssize(tile); ++dim) {
+        if (for_cluster ? !pass.is_group_loop(dim) : schedule.transformed[dim]) continue;
+        tile[dim] = schedule.widths[dim];
+        for (const Window& window : port.windows) // it, and not the strides, says where tiles start
+            if (window.index[dim] != 0) return std::nullopt;
+    }
     const int64_t bytes = span_bytes(port, tile);
     return bytes <= moved_bytes(port, tile) * 9 / 8 ? std::optional(bytes) : std::nullopt;
 }

@@ -9,7 +9,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 
 namespace solfft {
@@ -93,17 +92,22 @@ ChosenPlan choose_by_samples(const Problem& given, const Target& target, int64_t
     const Problem problem = canonical(given);
     std::vector<Problem> forms = likely_segmentations(problem, target);
     forms.insert(forms.begin(), problem);
-    std::vector<RatedPlan> plans(forms.size(), {.us = INFINITY});
-    std::vector<int64_t> least(forms.size());
+    std::vector<std::optional<RatedPlan>> plans(forms.size());
+    std::vector<int64_t> least(forms.size(), any_work_size);
     parallel_for(forms.size(), [&](size_t i) {
         try {
             plans[i] = at_these_lengths(forms[i], target, max_work_bytes, choose);
         } catch (const OverCap& error) {
             least[i] = error.least;
+        } catch (const Error& error) { // so many segments may be over a limit that the whole is not
+            if (i == 0 || error.status() != Status::unsupported) throw;
         }
     });
-    if (std::ranges::min(least) > 0) throw OverCap(max_work_bytes, std::ranges::min(least));
-    ChosenPlan best = std::move(std::ranges::min_element(plans, {}, &RatedPlan::us)->chosen);
+    std::optional<RatedPlan> fastest;
+    for (std::optional<RatedPlan>& plan : plans)
+        if (plan && (!fastest || plan->us < fastest->us)) fastest = std::move(plan);
+    if (!fastest) throw OverCap(max_work_bytes, std::ranges::min(least));
+    ChosenPlan best = std::move(fastest->chosen);
     if (best.plan.problem != problem) best.reason = why_segments_have_no_map(best.plan.problem);
     best.plan.problem = problem;
     return best;

@@ -71,6 +71,19 @@ TEST(Segments, StoreNothingPastTheirEnds) {
     }
 }
 
+/// Its input is as long as one segment, and so looks like a run that starts at each.
+TEST(Segments, AreNotPrefetchedWholeByACluster) {
+    Problem problem = by_samples(Kind::complex_convolution, {16384}, {4000}, Mode::full);
+    problem.axes[0].period = std::exchange(problem.axes[0].n, 16384);
+    problem.loops[0].n = 1000;
+    const Target card = target_for_arch("sm_90");
+    const Tuning part{.axes = {{{16, 8}}}, .tile = 64, .threads = 256, .resident_blocks = 1};
+    const Recipe cut{Cut{.split_axis = 0, .split_length = 128, .in_cluster = true},
+                     {{part}, {part}, {part}}};
+    const Plan plan = build_plan(split_off_filter(problem).convolution, cut, card);
+    EXPECT_EQ(occurrences(plan.launches.at(0).kernel, "prefetch_tile"), 0);
+}
+
 TEST(Segments, AreNotUsedInPlaceOrWithALoadFunction) {
     const Problem problem = by_samples(Kind::real_convolution, {100000}, {32});
     Problem in_place = problem;
