@@ -139,7 +139,7 @@ SOLFFT_API solfft_status solfft_execute_with(const solfft_plan* plan,
 SOLFFT_API solfft_status solfft_plan_bytes(const solfft_plan* plan, solfft_buffer buffer,
                                            int64_t* bytes);
 
-/** The `rank` lengths that are transformed. They are those given, except in a linear convolution,
+/** The `rank` lengths of the transform. They are those given, except in a linear convolution,
  * which pads them. A filter's spectrum has these lengths. */
 SOLFFT_API solfft_status solfft_plan_lengths(const solfft_plan* plan, int rank, int64_t* lengths);
 
