@@ -69,7 +69,6 @@ std::vector<Problem> likely_segmentations(const Problem& problem, const Target& 
     constexpr size_t most = 3;
     constexpr int64_t most_points = 1 << 20;
     std::vector<Problem> forms;
-    if (has_function(problem, Side::input)) return forms;
     Problem fast = at_fast_lengths(problem, target);
     if (fast != problem) forms.push_back(fast);
     if (problem.in_place) return forms;

@@ -225,7 +225,6 @@ std::pair<Problem, Problem> draw_segmented_convolution(int64_t max_points) {
     const bool wants_long_rows = one_in(2); // which a small LDS has to split
     while (true) {
         Problem problem = draw_convolution_by_samples(max_points);
-        problem.load_function.clear();
         for (Dim& axis : problem.axes)
             if (!one_in(4)) axis.taps = 1 + (axis.taps - 1) / draw(2, 20);
         Problem segmented = canonical(problem);

@@ -84,15 +84,20 @@ TEST(Segments, AreNotPrefetchedWholeByACluster) {
     EXPECT_EQ(occurrences(plan.launches.at(0).kernel, "prefetch_tile"), 0);
 }
 
-TEST(Segments, AreNotUsedInPlaceOrWithALoadFunction) {
-    const Problem problem = by_samples(Kind::real_convolution, {100000}, {32});
-    Problem in_place = problem;
-    in_place.in_place = true;
-    Problem loaded = problem;
-    loaded.load_function = "__device__ real load(const void*, element, void*) { return 1; }";
+TEST(Segments, AreNotUsedInPlace) {
+    Problem problem = by_samples(Kind::real_convolution, {100000}, {32});
     EXPECT_TRUE(is_in_segments(plan_of(problem)));
-    EXPECT_FALSE(is_in_segments(plan_of(in_place)));
-    EXPECT_FALSE(is_in_segments(plan_of(loaded)));
+    problem.in_place = true;
+    EXPECT_FALSE(is_in_segments(plan_of(problem)));
+}
+
+TEST(Segments, ServeALoadFunction) {
+    const std::vector problems{
+        with_functions(by_samples(Kind::real_convolution, {100001}, {32}, Mode::same)),
+        with_long_functions(by_samples(Kind::real_convolution, {400, 500}, {4, 7}))};
+    expect_right(problems);
+    for (const Problem& problem : problems)
+        EXPECT_TRUE(is_in_segments(plan_of(problem))) << spell(problem);
 }
 
 TEST(Segments, OneSparesAnAwkwardLengthBluesteinsAlgorithm) {
