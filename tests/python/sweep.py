@@ -77,7 +77,9 @@ def test_convolution(arrays, seed):
     (x, first), (h, second) = (draw_array(draw, arrays, s, draw.choice(types)) for s in shapes)
     print(mode, axes, x.shape, x.dtype, h.shape, h.dtype, f"{correlate=} {planned=}")
     if planned:
-        result = solfft.ConvolutionPlan(first, second, mode, axes, correlate=correlate)(first)
+        hold = draw.choice([None, "samples", "spectrum"])
+        plan = solfft.ConvolutionPlan(first, second, mode, axes, hold=hold, correlate=correlate)
+        result = plan(first)
     else:
         function = solfft.fftcorrelate if correlate else solfft.fftconvolve
         result = function(first, second, mode, axes)

@@ -96,6 +96,39 @@ def test_a_plan_holds_a_spectrum_that_can_be_replaced(arrays):
     assert solfft.plan_cache_info() == before
 
 
+def test_a_plan_holds_samples_that_can_be_replaced(arrays):
+    x, h = noise((9, 1), "complex128"), noise((4, 3), "float32", seed=2)
+    given, filter = arrays.put(x), arrays.put(h)
+    plan = solfft.ConvolutionPlan(given, filter, "valid", 0, hold="samples", correlate=True)
+    filter[...] = 0  # the plan has a copy
+    wide = h.astype(x.dtype)
+    assert_close(arrays.get(plan(given)), convolved(x, wide, "valid", 0, correlate=True))
+    plan.samples[...] *= 1j
+    assert_close(arrays.get(plan(given)), convolved(x, 1j * wide, "valid", 0, correlate=True))
+    with pytest.raises(AttributeError, match="holds its filter's samples.*hold='spectrum'"):
+        _ = plan.spectrum
+
+
+@pytest.mark.parametrize(
+    "length, taps, mode, in_place, holds",
+    [
+        (50000, 33, "same", False, "samples"),
+        (50000, 33, "same", True, "spectrum"),  # there are no segments in place
+        (50000, 20000, "same", False, "spectrum"),
+        (1000, 33, "same", False, "spectrum"),
+        (2 * 67, 33, "circular", True, "samples"),
+        (2 * 61, 33, "circular", False, "spectrum"),
+    ],
+)
+def test_a_plan_holds_samples_if_they_allow_better_lengths(length, taps, mode, in_place, holds):
+    x, h = noise(length, "float32"), noise(taps, "float32", seed=2)
+    expected, out = convolved(x, h, mode), x if in_place else None
+    plan = solfft.ConvolutionPlan(x, h, mode, out=out)
+    assert plan.holds == holds
+    assert ("in segments" in plan.explain()) == (holds == "samples")
+    assert_close(plan(x, out=out), expected)
+
+
 @pytest.mark.parametrize("types", [("float32", "float64"), ("complex128", "complex128")])
 def test_a_spectrum_in_place(arrays, types):
     x = noise((4, 6), types[0])
@@ -120,6 +153,9 @@ def test_a_spectrum_in_place(arrays, types):
         ({"spectrum": np.ones(6), "mode": "circular"}, ValueError, r"\(6,\), but needs \(4,\)"),
         ({"filter": np.ones(7), "mode": "valid"}, ValueError, "must not be the longer"),
         ({"filter": np.ones(0)}, ValueError, "0 samples"),
+        ({"filter": np.ones(0), "hold": "samples"}, ValueError, "0 samples"),
+        ({"filter": np.ones(3), "hold": "taps"}, ValueError, "hold is 'taps'"),
+        ({"spectrum": np.ones(4), "mode": "circular", "hold": "samples"}, ValueError, "a spectrum"),
     ],
 )
 def test_bad_plans(arguments, error, message):

@@ -51,6 +51,15 @@ def test_a_convolution_of_pairs_of_integers(arrays):
     assert_close(arrays.get(plan(given)), convolved(x, h, "same", 1))
 
 
+def test_a_short_filter_over_pairs_of_integers_runs_in_segments(arrays):
+    pairs, h = noise((300001, 2), "int16"), noise(31, "float32", seed=2)
+    given = arrays.put(pairs)[:, 0]
+    plan = solfft.ConvolutionPlan(given, arrays.put(h), load=Function(PAIRS, "c8"))
+    assert "in segments" in plan.explain()
+    x = pairs.astype("float32").view("complex64")[:, 0]
+    assert_close(arrays.get(plan(given)), convolved(x, h))
+
+
 def test_a_compile_error_has_the_compilers_message(arrays):
     load = Function("\n" + WINDOWED.replace("at.index", "misspelt"))
     with pytest.raises(RuntimeError, match=r"(?s)load function does not compile.*\b3\b.*misspelt"):

@@ -1,7 +1,8 @@
 """Fast Fourier transforms of NumPy, CuPy and PyTorch arrays, with the interface of scipy.fft."""
 
 from . import _core, scipy_backend
-from ._convolve import ConvolutionPlan, fftconvolve, fftcorrelate
+from ._convolution_plan import ConvolutionPlan
+from ._convolve import fftconvolve, fftcorrelate
 from ._functions import family as _family
 from ._functions import next_fast_len
 from ._functions import real_to_real_family as _real_to_real_family

@@ -4,9 +4,8 @@ import math
 from typing import Literal
 
 from ._arrays import Array, Library, library_of
-from ._core import FilterForm, Kind, Mode
-from ._plan import Function, Map, Plan, any_differentiated, type_as_read
-from ._run import Job, Problem, compile_plan, computed_types, is_complex, new_output, prepare, run
+from ._core import Kind, Mode
+from ._run import Job, computed_types, is_complex, new_output, prepare
 from ._transform import Integers, Shape, Transform, read_axes
 
 ModeName = Literal["full", "same", "valid", "circular"]
@@ -18,7 +17,7 @@ def fftconvolve(in1: Array, in2: Array, mode: ModeName = "full", axes: Integers 
 
     The further mode "circular" takes `in1` as periodic. `in2` must then be no longer.
     """
-    return _as_scipy(in1, in2, _read_mode(mode), axes, correlate=False)
+    return _as_scipy(in1, in2, read_mode(mode), axes, correlate=False)
 
 
 def fftcorrelate(in1: Array, in2: Array, mode: ModeName = "full", axes: Integers = None) -> Array:
@@ -26,21 +25,21 @@ def fftcorrelate(in1: Array, in2: Array, mode: ModeName = "full", axes: Integers
 
     In the mode "circular", element k is the sum of in1[(k + j) % n] * conj(in2[j]).
     """
-    return _as_scipy(in1, in2, _read_mode(mode), axes, correlate=True)
+    return _as_scipy(in1, in2, read_mode(mode), axes, correlate=True)
 
 
 def _as_scipy(x: Array, h: Array, mode: Mode, given_axes: Integers, correlate: bool) -> Array:
     library = library_of(x)
     x = library.array(x)
     h = library.beside(x, h, "in2")
-    _check_ranks(x, h)
+    check_ranks(x, h)
     if x.ndim == 0:
         return _product(x, h, correlate)
     if 0 in x.shape or 0 in h.shape:
         with library.on_device(x):
             return library.empty(x, (0,), "float64")
 
-    axes = [axis for axis in sorted(_read_some_axes(given_axes, x.ndim)) if h.shape[axis] > 1]
+    axes = [axis for axis in sorted(read_some_axes(given_axes, x.ndim)) if h.shape[axis] > 1]
     with library.on_device(x):
         if mode != Mode.CIRCULAR:
             shorter = [axis for axis in axes if x.shape[axis] < h.shape[axis]]
@@ -48,7 +47,7 @@ def _as_scipy(x: Array, h: Array, mode: Mode, given_axes: Integers, correlate: b
                 # Only a convolution can have its inputs swapped or broadcast, as below.
                 h, correlate = library.xp.flip(h, tuple(axes)).conj(), False
             axes = [axis for axis in axes if x.shape[axis] > 1]
-        _broadcast_shape(x.shape, h.shape, tuple(axes))
+        broadcast_shape(x.shape, h.shape, tuple(axes))
         if mode == Mode.SAME:  # the result has the shape of x even where that is broadcast
             for axis in range(x.ndim):
                 if x.shape[axis] == 1 < h.shape[axis]:
@@ -85,101 +84,19 @@ def convolve(x: Array, h: Array, axes: Shape, mode: Mode, correlate: bool) -> Ar
     types = (library.dtype(x), library.dtype(h))
     dtype = computed_types(*types)[any(map(is_complex, types))]
     taps = tuple(h.shape[axis] for axis in axes)
-    transform = _convolution(x.shape, taps, axes, mode, dtype, correlate)
+    transform = describe_convolution(x.shape, taps, axes, mode, dtype, correlate)
 
     def run_prepared(transform: Transform, x: Array, h: Array) -> Array:
         if not _is_packed(library, h, axes):
-            h = _packed_copy(library, h, axes, dtype)
+            h = packed_copy(library, h, axes, dtype)
         return Job(library, transform, x, new_output(library, transform, x), library.view(h)).run()
 
     x = prepare(library, transform, library.convert(x, dtype))
-    x = _broadcast(library, x, _broadcast_shape(x.shape, h.shape, axes))
+    x = broadcast(library, x, broadcast_shape(x.shape, h.shape, axes))
     return library.call(run_prepared, transform, x, library.convert(h, dtype))
 
 
-class ConvolutionPlan(Plan):
-    """A convolution of arrays like `x` with one filter, whose spectrum the plan holds.
-
-    Give either `filter`, the samples, or for the mode "circular" `spectrum`: what rfftn (for a real
-    `x`) or fftn makes of them over `axes`. It may be real. The other axes are broadcast. The
-    precision is that of `x`. `out`, `map`, `load` and `store` are as in Plan.
-    """
-
-    def __init__(
-        self,
-        x: Array,
-        filter: Array | None = None,
-        mode: ModeName = "full",
-        axes: Integers = None,
-        *,
-        spectrum: Array | None = None,
-        correlate: bool = False,
-        out: Array | None = None,
-        map: Map = None,
-        load: Function | None = None,
-        store: Function | None = None,
-    ) -> None:
-        if (filter is None) == (spectrum is None):
-            raise TypeError("give either filter or spectrum, but not both")
-        if filter is None and mode != "circular":
-            raise ValueError(f'mode is {mode!r}, but with a spectrum it must be "circular"')
-        library = library_of(x)
-        x = library.array(x)
-        name, h = ("spectrum", spectrum) if filter is None else ("filter", filter)
-        h = library.beside(x, h, name)
-        _check_ranks(x, h)
-        _refuse_gradients(h)
-        axes = _read_some_axes(axes, x.ndim)
-        self._broadcast_shape = _broadcast_shape(x.shape, h.shape, axes)
-
-        given, complex_filter = type_as_read(library, x, load), is_complex(library.dtype(h))
-        real, complex_ = computed_types(given)
-        dtype = complex_ if is_complex(given) or (complex_filter and filter is not None) else real
-        taps = tuple((x if filter is None else h).shape[axis] for axis in axes)
-        transform = _convolution(x.shape, taps, axes, _read_mode(mode), dtype, correlate)
-        lengths = _padded_lengths(transform, library.device(x), dtype)
-        forward = Transform(Kind.C2C_FORWARD if dtype == complex_ else Kind.R2C, axes, lengths, 1.0)
-        with library.on_device(x):
-            if filter is not None:
-                h = run(forward, library.convert(h, dtype))
-            elif h.shape != (needed := forward.output_shape(h.shape)):
-                raise ValueError(f"spectrum has the shape {tuple(h.shape)}, but needs {needed}")
-            is_real = filter is None and not complex_filter
-            self._spectrum = _packed_copy(library, h, axes, real if is_real else complex_)
-            self._view = library.view(self._spectrum)
-        self._form = FilterForm.REAL_SPECTRUM if is_real else FilterForm.SPECTRUM
-        self._compile(transform, x, out, map, load, store)
-
-    @property
-    def spectrum(self) -> Array:
-        """The filter's, with the plan's `lengths`. Write into it to change the filter."""
-        return self._spectrum
-
-    def _prepare(self, library: Library, x: Array, out: Array | None) -> Array:
-        _refuse_gradients(x, self._spectrum)
-        return _broadcast(library, super()._prepare(library, x, out), self._broadcast_shape)
-
-    def _job(self, library: Library, x: Array, out: Array) -> Job:
-        return Job(library, self._transform, x, out, self._view, self._form)
-
-
-def _refuse_gradients(*arrays: Array) -> None:
-    if any_differentiated(*arrays):
-        raise ValueError(
-            "a ConvolutionPlan cannot be differentiated: call fftconvolve, or detach the tensors"
-        )
-
-
-def _padded_lengths(transform: Transform, device: str, dtype: str) -> Shape:
-    """The lengths that the library transforms. With an empty batch, it compiles nothing."""
-    rank = len(transform.axes)
-    alone, zeros = transform._replace(axes=tuple(range(rank))), (0,) * (rank + 1)
-    shape = (*transform.lengths, 0)
-    problem = Problem(alone, device, dtype, shape, zeros, zeros, False, FilterForm.SAMPLES, zeros)
-    return tuple(compile_plan(problem).lengths)
-
-
-def _convolution(
+def describe_convolution(
     shape: Shape, taps: Shape, axes: Shape, mode: Mode, dtype: str, correlate: bool
 ) -> Transform:
     lengths = tuple(shape[axis] for axis in axes)
@@ -195,7 +112,7 @@ def _convolution(
     return Transform(kind, axes, lengths, 1.0, mode=mode, taps=taps)
 
 
-def _read_mode(mode: ModeName) -> Mode:
+def read_mode(mode: ModeName) -> Mode:
     if not isinstance(mode, str) or mode not in MODES:
         raise ValueError(
             f"mode is {mode!r}, but acceptable mode flags are 'valid', 'same', 'full' or 'circular'"
@@ -203,13 +120,13 @@ def _read_mode(mode: ModeName) -> Mode:
     return MODES[mode]
 
 
-def _read_some_axes(axes: Integers, rank: int) -> Shape:
+def read_some_axes(axes: Integers, rank: int) -> Shape:
     if chosen := read_axes(axes, rank):
         return chosen
     raise ValueError("axes cannot be empty: at least 1 axis must be convolved")
 
 
-def _check_ranks(x: Array, h: Array) -> None:
+def check_ranks(x: Array, h: Array) -> None:
     if x.ndim != h.ndim:
         raise ValueError(
             f"the shapes are {tuple(x.shape)} and {tuple(h.shape)}, but the input and the filter "
@@ -217,7 +134,7 @@ def _check_ranks(x: Array, h: Array) -> None:
         )
 
 
-def _broadcast_shape(x: Shape, h: Shape, axes: Shape) -> Shape:
+def broadcast_shape(x: Shape, h: Shape, axes: Shape) -> Shape:
     """That of the input, once it is repeated for each filter."""
     if any(n != m and 1 not in (n, m) for axis, (n, m) in enumerate(zip(x, h)) if axis not in axes):
         raise ValueError(
@@ -227,7 +144,7 @@ def _broadcast_shape(x: Shape, h: Shape, axes: Shape) -> Shape:
     return tuple(m if n == 1 and axis not in axes else n for axis, (n, m) in enumerate(zip(x, h)))
 
 
-def _broadcast(library: Library, x: Array, shape: Shape) -> Array:
+def broadcast(library: Library, x: Array, shape: Shape) -> Array:
     return x if x.shape == shape else library.xp.broadcast_to(x, shape)
 
 
@@ -241,7 +158,7 @@ def _is_packed(library: Library, h: Array, axes: Shape) -> bool:
     return True
 
 
-def _packed_copy(library: Library, h: Array, axes: Shape, dtype: str) -> Array:
+def packed_copy(library: Library, h: Array, axes: Shape, dtype: str) -> Array:
     order = (*(axis for axis in range(h.ndim) if axis not in axes), *axes)
     packed = library.empty(h, tuple(h.shape[axis] for axis in order), dtype)
     packed = library.xp.moveaxis(packed, tuple(range(h.ndim)), order)
