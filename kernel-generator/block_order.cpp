@@ -56,9 +56,10 @@ bool tiles_span_input(const Schedule& schedule) {
 
 BlockOrder::BlockOrder(const Pass& pass, const Schedule& schedule, const Target& target,
                        bool is_from_memory, Code& code, Unit& unit)
-    : code_(code), blocks_(schedule.blocks()), band_(tiles_in_band(pass, schedule, target)) {
+    : schedule_(schedule), code_(code), blocks_(schedule.blocks()),
+      band_(tiles_in_band(pass, schedule, target)) {
     // Passes that share a launch or a cluster must finish one transform after another.
-    if (!pass.has_groups() && !is_in_cluster(pass)) find_shared_arrays(pass, schedule);
+    if (!pass.has_groups() && !is_in_cluster(pass)) find_shared_arrays(pass);
     const bool always_has_bands = has_bands() && pointers_.empty();
     starts_at_end_ = is_from_memory && pass.finds_end_cached && !is_in_cluster(pass) &&
                      !always_has_bands && !tiles_span_input(schedule);
@@ -66,11 +67,15 @@ BlockOrder::BlockOrder(const Pass& pass, const Schedule& schedule, const Target&
     if (starts_at_end_) unit.need(Helper::from_the_end);
 }
 
-void BlockOrder::find_shared_arrays(const Pass& pass, const Schedule& schedule) {
+bool BlockOrder::is_long_and_shared(const Linear& place) const {
+    const int64_t period = period_of(place, schedule_);
+    return band_ < period && period < blocks_;
+}
+
+void BlockOrder::find_shared_arrays(const Pass& pass) {
     for (const auto [place, pointer] : arrays_read(pass)) {
-        const int64_t period = period_of(*place, schedule);
-        if (period <= band_ || period == blocks_) continue;
-        period_ = std::max(period_, period);
+        if (!is_long_and_shared(*place)) continue;
+        period_ = std::max(period_, period_of(*place, schedule_));
         pointers_.push_back(pointer);
     }
     if (std::ranges::any_of(pointers_, &std::string_view::empty)) pointers_.clear();

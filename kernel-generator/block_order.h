@@ -19,7 +19,10 @@ public:
     BlockOrder(const Pass& pass, const Schedule& schedule, const Target& target,
                bool is_from_memory, Code& code, Unit& unit);
 
-    bool has_bands() const { return band_ < period_; }
+    /// Whether an array that has its elements at `place` is one that the bands are for.
+    bool has_bands_for(const Linear& place) const {
+        return has_bands() && is_long_and_shared(place);
+    }
     bool starts_at_end() const { return starts_at_end_; }
 
     /// The tile of this block, or of the one so many later. If there is no such block, it is past
@@ -27,9 +30,12 @@ public:
     Index tile(int64_t ahead = 0) const;
 
 private:
-    void find_shared_arrays(const Pass& pass, const Schedule& schedule);
+    bool has_bands() const { return band_ < period_; }
+    bool is_long_and_shared(const Linear& place) const;
+    void find_shared_arrays(const Pass& pass);
     std::string tile_of(const std::string& block) const;
 
+    const Schedule& schedule_;
     Code& code_;
     int64_t blocks_;
     int64_t band_;       ///< in tiles

@@ -327,11 +327,11 @@ private:
     /// A filter that no other transform shares comes from memory, while the first sweeps compute.
     /// So does one that is read in bands, but only a lone pass gains by asking for that.
     bool has_fresh_filter() const {
-        const bool is_lone_in_bands = order_.has_bands() && !tuned_.pass.store.read_soon;
         return std::ranges::any_of(tuned_.pass.stages, [&](const Stage& stage) {
             const auto* filter = std::get_if<Filter>(&stage);
-            return filter && !filter->has_samples &&
-                   (is_lone_in_bands || (tuning_.streaming && !filter->port.read_soon));
+            if (!filter || filter->has_samples) return false;
+            return (order_.has_bands_for(filter->port.strides) && !tuned_.pass.store.read_soon) ||
+                   (tuning_.streaming && !filter->port.read_soon);
         });
     }
 

@@ -84,6 +84,16 @@ TEST(Segments, AreNotPrefetchedWholeByACluster) {
     EXPECT_EQ(occurrences(plan.launches.at(0).kernel, "prefetch_tile"), 0);
 }
 
+/// All the blocks would ask for the same few lines, which nearly doubles their time.
+TEST(Segments, DoNotPrefetchTheirFilterWhenAFunctionHasBands) {
+    Problem problem = with_functions(by_samples(Kind::real_convolution, {1 << 24}, {63}));
+    problem.loops[0].filter = 0;
+    const Kernel kernel =
+        choose_plan(problem, target_for_arch("sm_90")).plan.launches.back().kernel;
+    EXPECT_EQ(occurrences(kernel, "in_bands(block,"), 1);
+    EXPECT_EQ(occurrences(kernel, "prefetch(filter"), 0);
+}
+
 TEST(Segments, AreNotUsedInPlace) {
     Problem problem = by_samples(Kind::real_convolution, {100000}, {32});
     EXPECT_TRUE(is_in_segments(plan_of(problem)));
