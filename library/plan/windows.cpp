@@ -38,6 +38,16 @@ Pieces paired_from_both_ends(const Pieces& pieces, int64_t n) {
     return result;
 }
 
+/// For pairs whose index is always even. Two parts that end together then have the same guard,
+/// without which a compiler does not join a function's two accesses.
+void keep_to_even_indices(Pieces& pieces) {
+    for (Window::Piece& piece : pieces) {
+        piece.from = 2 * ceiling(piece.from, 2);
+        piece.to = 2 * ceiling(piece.to, 2);
+    }
+    std::erase_if(pieces, [](const Window::Piece& piece) { return piece.from >= piece.to; });
+}
+
 } // namespace
 
 Window window_of(Range range, int64_t n, Linear index) {
@@ -107,10 +117,7 @@ Port as_pairs(Port real, int dim, int64_t n) {
         const auto is_odd = [](int64_t weight) { return weight % 2 != 0; };
         Linear others = window->index;
         others[dim] = 0;
-        if (std::ranges::none_of(others, is_odd)) // then a pair's index is even
-            std::erase_if(window->pieces, [](const Window::Piece& piece) {
-                return 2 * ceiling(piece.from, 2) >= piece.to;
-            });
+        if (std::ranges::none_of(others, is_odd)) keep_to_even_indices(window->pieces);
     }
     for (Linear* weights : linears_of(real))
         (*weights)[dim] *= 2;
