@@ -173,6 +173,10 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
     for (const Window& window : port.windows) {
         // Guards keep a ragged tile from the rest, so pieces that cover an axis need none more.
         Index index = sum(window.index).within(0, last_index(window.index, state.lengths));
+        if (is_in_interior_ && window.has_segments) {
+            const auto [from, to] = interior_of(window);
+            index = index.within(from, to - 1);
+        }
         for (size_t axis = 0; axis < folded.size(); ++axis)
             if (port.fold.value().axes[axis].index == window.index) index = folded[axis];
         const std::optional<Index> turn =
@@ -190,6 +194,12 @@ std::vector<Address> AddressFinder::find(const Port& port, const Element& elemen
     std::erase_if(all,
                   [&](const Address& one) { return !port.bounds.empty() && one.present.never(); });
     return all;
+}
+
+void AddressFinder::in_interior(const std::function<void()>& body) {
+    is_in_interior_ = true;
+    body();
+    is_in_interior_ = false;
 }
 
 Index shift_if(const std::string& test, const Index& gap, Code& code) {

@@ -34,6 +34,9 @@ public:
     std::vector<Address> find(const Port& port, const Element& element, const Sweep& sweep,
                               const TileState& state);
 
+    /// While `body` runs, the tile is known to lie in the interior of its windows with segments.
+    void in_interior(const std::function<void()>& body);
+
 private:
     /// Folds the address, and returns the index of each axis of the fold.
     std::vector<Index> fold(const Port& port, const Element& element, const TileState& state,
@@ -43,6 +46,7 @@ private:
     const Geometry& geometry_;
     Code& code_;
     bool merges_;
+    bool is_in_interior_ = false;
 };
 
 /// `gap` if the test holds as the kernel runs, and otherwise 0.

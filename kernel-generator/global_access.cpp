@@ -41,8 +41,8 @@ void mark_streams(const Pass& pass, const Tuning& tuning, const Schedule& schedu
 
 GlobalAccess::GlobalAccess(const Pass& pass, const Tuning& tuning, const Schedule& schedule,
                            const Geometry& geometry, Code& code, Unit& unit)
-    : pass_(pass), tuning_(tuning), schedule_(schedule), finder_(pass, geometry, code, true),
-      code_(code), unit_(unit) {
+    : pass_(pass), tuning_(tuning), schedule_(schedule), geometry_(geometry),
+      finder_(pass, geometry, code, true), code_(code), unit_(unit) {
     unit.need(Helper::global_access);
 }
 
@@ -82,6 +82,21 @@ void GlobalAccess::with_methods(const Port& port, bool in_pairs, const std::stri
     if (port.aligned) return body(wide);
     code_.block(fmt::format("if (is_aligned({}))", base), [&] { body(wide); });
     code_.block("else", [&] { body("_unaligned"); });
+}
+
+void GlobalAccess::with_and_without_ends(const Port& port, const TileState& state,
+                                         const Code::Body& body) {
+    Condition is_interior;
+    for (const Window& window : port.windows) {
+        if (!window.has_segments) continue;
+        const auto [from, to] = interior_of(window);
+        const Index first = geometry_.sum(window.index, geometry_.corner(), state);
+        is_interior.below(first * -1, 1 - from)
+            .below(first + last_index(window.index, schedule_.widths), to);
+    }
+    if (is_interior.always() || is_interior.never()) return body();
+    code_.when(is_interior, [&] { finder_.in_interior(body); });
+    code_.block("else", body);
 }
 
 bool GlobalAccess::has_pairs(const Port& port, const Round& round, const Sweep& sweep,

@@ -41,6 +41,10 @@ public:
     void with_methods(const Port& port, bool in_pairs, const std::string& base,
                       const std::function<void(Method)>& body);
 
+    /// Runs `body`, and if the port has segments, again for the many tiles that meet no end of its
+    /// array. Those then have no guard on each element.
+    void with_and_without_ends(const Port& port, const TileState& state, const Code::Body& body);
+
     /// Those that tell a method's function where to go.
     std::string arguments(const Port& port, Method method, const std::string& base,
                           const Index& offset);
@@ -53,6 +57,7 @@ private:
     const Pass& pass_;
     const Tuning& tuning_;
     const Schedule& schedule_;
+    const Geometry& geometry_;
     AddressFinder finder_;
     Code& code_;
     Unit& unit_;

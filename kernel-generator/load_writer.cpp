@@ -135,7 +135,7 @@ void LoadWriter::load(const Sweep& sweep, std::span<Round> rounds) {
     // All the loads come before any use of them, so that they are in flight together.
     const Port& port = pass_.load;
     const bool in_pairs = access_.has_pairs(port, rounds.front(), sweep, sweep.before);
-    access_.with_methods(port, in_pairs, "in", [&](Method method) {
+    const auto load_by = [&](Method method) {
         if (port.function && may_fetch(*port.function)) fetch(sweep, rounds, {method, in_pairs});
         // The compiler does without a branch for a round of one element.
         const bool is_fallback = calls_for_pairs(port) && method.empty();
@@ -143,7 +143,9 @@ void LoadWriter::load(const Sweep& sweep, std::span<Round> rounds) {
             return load_each(sweep, rounds, {method, in_pairs});
         load_jointly(sweep, rounds, {method, in_pairs},
                      rounds.back().active.tests().size() > rounds.front().active.tests().size());
-    });
+    };
+    access_.with_and_without_ends(port, sweep.before,
+                                  [&] { access_.with_methods(port, in_pairs, "in", load_by); });
     for (const Round& round : rounds)
         settle(sweep, round, in_pairs);
 }

@@ -14,6 +14,16 @@ int first_dim(const Linear& index) {
 
 bool is_joint(const Window::Piece& piece) { return piece.part == Part::both; }
 
+/// It is empty if no piece has that part, as when no wanted output depends on the input.
+Window::Piece longest_piece(const Window& window, Part part) {
+    Window::Piece longest{0, 0};
+    for (const Window::Piece& piece : window.pieces)
+        if ((is_joint(piece) || piece.part == part) &&
+            piece.to - piece.from > longest.to - longest.from)
+            longest = piece;
+    return longest;
+}
+
 /// Whether a window's neighbours are ever moved as one, and then always from an even place.
 bool keeps_pairs(const Window& window) {
     return !window.holds_parts ||
@@ -44,6 +54,12 @@ int64_t last_index(const Linear& index, const std::vector<int64_t>& lengths) {
 std::optional<int> whole_dim(const Window& window) {
     if (std::ranges::count(window.index, 0) + 1 < std::ssize(window.index)) return std::nullopt;
     return first_dim(window.index);
+}
+
+std::pair<int64_t, int64_t> interior_of(const Window& window) {
+    const Window::Piece real = longest_piece(window, Part::real);
+    const Window::Piece imaginary = longest_piece(window, Part::imaginary);
+    return {std::max(real.from, imaginary.from), std::min(real.to, imaginary.to)};
 }
 
 bool is_real_array(const Port& port) {

@@ -56,10 +56,11 @@ struct Window {
     };
     Linear index;
     std::vector<Piece> pieces;
-    int64_t count;            ///< of places along the axis
-    bool holds_parts = false; ///< the array is real, and imaginary parts lie along this axis too
-    bool is_range = false;    ///< its pieces are one run of the axis, which may wrap round its end
-    bool is_turned = false;   ///< it is a range that starts elsewhere, or goes round again
+    int64_t count;             ///< of places along the axis
+    bool holds_parts = false;  ///< the array is real, and imaginary parts lie along this axis too
+    bool is_range = false;     ///< its pieces are one run of the axis, which may wrap round its end
+    bool is_turned = false;    ///< it is a range that starts elsewhere, or goes round again
+    bool has_segments = false; ///< tiles follow one another along it, so few of them meet an end
 };
 
 /// The user's code, which does a port's reading or writing, and what it is told of an element.
@@ -97,6 +98,9 @@ int64_t last_index(const Linear& index, const std::vector<int64_t>& lengths);
 
 /// The dimension of a window whose axis has not been split.
 std::optional<int> whole_dim(const Window& window);
+
+/// The indices, from the first up to the second, that the longest piece of each part covers.
+std::pair<int64_t, int64_t> interior_of(const Window& window);
 
 /// Whether the array holds real numbers, whatever the pass makes of them.
 bool is_real_array(const Port& port);

@@ -108,11 +108,14 @@ size_t StoreWriter::rounds_at_once(const Sweep& sweep) const {
 }
 
 void StoreWriter::store(const Sweep& sweep, std::span<const Round> rounds) {
-    if (pass_.store.function)
-        return access_.with_methods(pass_.store, false, "out",
-                                    [&](Method method) { call_function(sweep, rounds, method); });
-    for (const Round& round : rounds)
-        write(sweep, round);
+    const Port& port = pass_.store;
+    access_.with_and_without_ends(port, sweep.after, [&] {
+        if (port.function)
+            return access_.with_methods(
+                port, false, "out", [&](Method method) { call_function(sweep, rounds, method); });
+        for (const Round& round : rounds)
+            write(sweep, round);
+    });
 }
 
 } // namespace solfft

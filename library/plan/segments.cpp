@@ -81,9 +81,11 @@ void divide_into_segments(const Problem& problem, int axis, Task& task) {
     if (count == 1) return;
 
     task.lengths.push_back(count);
-    for (End* end : {&task.in, &task.out})
+    for (End* end : {&task.in, &task.out}) {
+        end->port.windows.back().has_segments = true;
         for (Linear* weights : linears_of(*end))
             weights->push_back((*weights)[axis] * step);
+    }
     for (Linear* weights : linears_of(task.filter.value()))
         weights->push_back(0);
     std::get<Filter>(*task.filter).port.read_soon = true;

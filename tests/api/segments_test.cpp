@@ -26,6 +26,12 @@ Plan plan_of(const Problem& problem, int64_t max_work_bytes = any_work_size) {
     return choose_plan(problem, test_device()->target(), {.max_work_bytes = max_work_bytes}).plan;
 }
 
+/// The one that convolves, if the batch shares a filter.
+Kernel kernel_on_a_card(Problem problem) {
+    problem.loops[0].filter = 0;
+    return choose_plan(problem, target_for_arch("sm_90")).plan.launches.back().kernel;
+}
+
 Problem with_store_function(Problem problem) {
     problem = with_functions(problem);
     problem.load_function.clear();
@@ -71,6 +77,32 @@ TEST(Segments, StoreNothingPastTheirEnds) {
     }
 }
 
+/// Otherwise each pair of an odd row would have a second load, which waits for the first.
+TEST(Segments, GuardNoElementAwayFromTheEnds) {
+    const std::string source =
+        kernel_on_a_card(by_samples(Kind::real_convolution, {10000001}, {255}, Mode::same)).source;
+    const size_t first_load = source.find("] = load_parts(in + ");
+    ASSERT_NE(first_load, std::string::npos);
+    const size_t line = source.rfind('\n', first_load);
+    const std::string loads = source.substr(line, source.find("else", line) - line);
+    EXPECT_THAT(loads, testing::HasSubstr("x[7] = load_parts(in + "));
+    EXPECT_THAT(loads, testing::Not(testing::HasSubstr("if (")));
+}
+
+TEST(Segments, MayHoldNoInputAtAll) {
+    Problem problem = by_samples(Kind::complex_convolution, {200000}, {32});
+    problem.axes[0].read = {0, 1000};
+    problem.axes[0].written = {5000, 150000};
+    problem = packed(problem);
+    problem.loops[0].filter = 32;
+    EXPECT_TRUE(is_in_segments(plan_of(problem)));
+    const CPlan plan(problem);
+    const OnDevice ones(std::vector(plan.bytes(SOLFFT_BUFFER_INPUT) / sizeof(float), 1.0F));
+    const OnDevice output(std::vector(plan.bytes(SOLFFT_BUFFER_OUTPUT) / sizeof(float), 1.0F));
+    run(plan, {.input = ones.get(), .output = output.get(), .filter = ones.get()});
+    EXPECT_THAT(output.values(), testing::Each(0.0F));
+}
+
 /// Its input is as long as one segment, and so looks like a run that starts at each.
 TEST(Segments, AreNotPrefetchedWholeByACluster) {
     Problem problem = by_samples(Kind::complex_convolution, {16384}, {4000}, Mode::full);
@@ -86,10 +118,8 @@ TEST(Segments, AreNotPrefetchedWholeByACluster) {
 
 /// All the blocks would ask for the same few lines, which nearly doubles their time.
 TEST(Segments, DoNotPrefetchTheirFilterWhenAFunctionHasBands) {
-    Problem problem = with_functions(by_samples(Kind::real_convolution, {1 << 24}, {63}));
-    problem.loops[0].filter = 0;
     const Kernel kernel =
-        choose_plan(problem, target_for_arch("sm_90")).plan.launches.back().kernel;
+        kernel_on_a_card(with_functions(by_samples(Kind::real_convolution, {1 << 24}, {63})));
     EXPECT_EQ(occurrences(kernel, "in_bands(block,"), 1);
     EXPECT_EQ(occurrences(kernel, "prefetch(filter"), 0);
 }
