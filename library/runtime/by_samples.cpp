@@ -19,11 +19,17 @@ struct RatedPlan {
     double us;
 };
 
+bool shares_filters(const Problem& problem) {
+    return batch(filter_as_input(problem)) < batch(problem) * count_segments(problem);
+}
+
 /// A pass that transforms the filter's samples itself, if there is one.
 std::optional<RatedPlan> in_one_pass(const Problem& problem, const Target& target) {
+    // The model has the wait for memory hide all the work on a shared filter, which it does not.
+    constexpr double price_of_repeats = 1.05;
     try {
         Plan plan = plan_by_model(problem, target);
-        const double us = rating(plan, target);
+        const double us = rating(plan, target) * (shares_filters(problem) ? price_of_repeats : 1);
         return RatedPlan{
             {std::move(plan), Origin::planner, "maps hold no pass that transforms its filter"}, us};
     } catch (const Error& error) {
@@ -59,8 +65,7 @@ RatedPlan in_halves(const Problem& problem, const Target& target, int64_t cap,
 bool suits_one_pass_on_a_cpu(const Problem& problem, const Target& target) {
     constexpr int64_t tiles_for_a_core = 8;
     const int lanes = vector_tuning({}, arithmetic_of(problem.precision), target).threads;
-    return batch(filter_as_input(problem)) >= std::max(batch(problem) * count_segments(problem),
-                                                       tiles_for_a_core * lanes * target.units);
+    return !shares_filters(problem) && batch(problem) >= tiles_for_a_core * lanes * target.units;
 }
 
 /// One pass needs no work buffer, but it transforms a shared filter anew for each input.
