@@ -367,6 +367,13 @@ DEVICE int from_the_end(unsigned block, unsigned band) {
     return (taken < gridDim.x ? gridDim.x - taken : 0) + block % band;
 }
 )"},
+    // To check every use of registers and LDS too would nearly double the emulator's compile time.
+    Spelling{Helper::end_of_checks, Dialect::portable, R"(
+// Only the code above makes accesses that could be misaligned.
+#undef DEVICE
+#define DEVICE static __device__ __forceinline__ __attribute__((no_sanitize("alignment")))
+)"},
+    Spelling{Helper::end_of_checks, {}, ""},
 };
 
 const Spelling& spelling_of(Helper helper, std::optional<Dialect> dialect) {

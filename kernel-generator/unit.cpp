@@ -41,7 +41,7 @@ std::string Unit::definitions() const {
     std::string text = std::string(arguments_prelude()) + arithmetic_prelude(arithmetic_);
     for (const Helper helper : helpers_)
         text += helper_prelude(helper, dialect_);
-    return text + butterflies();
+    return text + helper_prelude(Helper::end_of_checks, dialect_) + butterflies();
 }
 
 } // namespace solfft

@@ -39,6 +39,7 @@ enum class Helper {
     pause,
     bands,
     from_the_end,
+    end_of_checks,
 };
 
 /// What a kernel's passes share: the definitions above them and the tables beside them.

@@ -4,4 +4,5 @@ solfft_test(generator
           lds_layout_test.cpp load_function_test.cpp small_rounds_test.cpp source_test.cpp
           stagger_test.cpp two_ended_test.cpp walk_test.cpp whole_rows_test.cpp
   USES solfft_test_support)
-solfft_test(kernel_safety SOURCES safety_test.cpp USES solfft_test_support solfft_asan_runtime)
+solfft_test(kernel_safety SOURCES misalignment_test.cpp safety_test.cpp
+  USES solfft_test_support solfft_asan_runtime)
