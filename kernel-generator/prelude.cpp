@@ -332,12 +332,11 @@ DEVICE void discard(const real* first, int length, int runs, size64 pitch, int t
     Spelling{Helper::discard, {}, R"(
 DEVICE void discard(const real*, int, int, size64, int) {}
 )"},
+    // The next kernel is not let in before this one ends. Its blocks would crowd onto the first
+    // units to have room and leave others idle, which can take half as long again.
     Spelling{Helper::early_start, Dialect::nvidia, R"(
-// Waits for the kernel before this one, then lets the next be made ready while this one runs.
-DEVICE void take_turn() {
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
-}
+// Waits for the results of the kernel before this one.
+DEVICE void take_turn() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 )"},
     Spelling{Helper::early_start, {}, R"(
 DEVICE void take_turn() {}

@@ -36,6 +36,14 @@ TEST(Source, HalfLdsHalvesTheLdsForMoreBarriers) {
     EXPECT_EQ(barriers(half), 3);
 }
 
+TEST(Source, AKernelThatStartsEarlyWaitsAndLetsNoOtherIn) {
+    const Kernel kernel = column_kernel({}, target_for_arch("sm_90"));
+    EXPECT_TRUE(kernel.may_start_early);
+    EXPECT_THAT(kernel.source, HasSubstr("griddepcontrol.wait;"));
+    EXPECT_THAT(kernel.source, HasSubstr("(Buffers b) {\n    take_turn();"));
+    EXPECT_THAT(kernel.source, Not(HasSubstr("launch_dependents")));
+}
+
 TEST(Source, StagingAddsASweepAtEachEnd) {
     EXPECT_EQ(barriers(column_kernel({.direct_load = false})), 2);
     EXPECT_EQ(barriers(column_kernel({.direct_load = false, .direct_store = false})), 3);
